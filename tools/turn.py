@@ -10,7 +10,7 @@ from hostline.conversation.speaker import Speaker
 from hostline.dialogue import Asked, Command, Effect, Write
 from hostline.errors import HostlineError
 from hostline.store import StoreError
-from hostline.turns.expectation import YES_OR_NO
+from hostline.turns.expectation import ANYTHING_ELSE, YES_OR_NO
 from restaurant.dialogue import effects
 from restaurant.dialogue.english import English
 from restaurant.dialogue.facts import Facts, Manner
@@ -27,7 +27,7 @@ AGENTS = {Table: "reservations", Takeout: "takeout"}
 EXPECTED = {kind: kind for kind in ("date", "time", "name", "phone")}
 EXPECTED |= {"party": "count", "offer": "time", "pickup": "time", "code": "digits"}
 EXPECTED |= dict.fromkeys(["confirm", "confirm_order", "confirm_cancel", "yes_no", "this_number"], YES_OR_NO)
-EXPECTED |= {"more_help": YES_OR_NO, "still_coming": YES_OR_NO}
+EXPECTED |= dict.fromkeys(["still_coming", "is_it_you", "still_allergic"], YES_OR_NO) | {"more_help": ANYTHING_ELSE}
 EXPECTED |= dict.fromkeys(["item", "dish", "option", "message", "fix_order", "which_line"], "verbatim")
 
 

@@ -1,6 +1,6 @@
 """Hostline alone: with many calls at once, and late in a long call.
 
-uv run python -m bench.speed.load crowd|long [--workers N]
+uv run python -m bench.speed.load crowd|long [--workers N] [--calls 40]
 """
 
 import argparse
@@ -28,8 +28,8 @@ def gaps(timings) -> list[float]:
     return [timing.gap_ms for timing in timings if timing.row != script.GREETING and not timing.cut_off]
 
 
-async def crowd(workers: int) -> None:
-    scripts = [script.write(number) for number in range(6 + CROWD)]
+async def crowd(workers: int, size: int) -> None:
+    scripts = [script.write(number) for number in range(6 + size)]
     await script.rehearse(scripts)
     async with (
         Vendors(scripts, own_lines=True) as vendors,
@@ -38,7 +38,8 @@ async def crowd(workers: int) -> None:
         first, figures = psutil.Process(server.process.pid), []
         processes = [first, *first.children()]
         await systems.place(dial, vendors, scripts[:4], 4)
-        for calls, at_once in ((scripts[4:6], 1), (scripts[6:], CROWD)):
+        for calls, at_once in ((scripts[4:6], 1), (scripts[6:], size)):
+            psutil.cpu_times_percent()
             placing, peak_mb, peak_cpu = asyncio.create_task(systems.place(dial, vendors, calls, at_once, 0.25)), 0, 0
             while not (await asyncio.wait([placing], timeout=3))[0]:
                 peak_mb = max(peak_mb, sum(process.memory_info().rss for process in processes) / 2**20)
@@ -47,9 +48,10 @@ async def crowd(workers: int) -> None:
             figures.append((p95(waits), peak_mb))
             print(f"{at_once} at once: median {statistics.median(waits)} ms, p95 {p95(waits)} ms")
             print(f"  {peak_mb:.0f} MB and {peak_cpu:.0f}% of a core at most")
+            print(f"  a hypervisor took {psutil.cpu_times_percent().steal:.0f}% of the machine's time")
     (alone_ms, alone_mb), (crowd_ms, crowd_mb) = figures
     print(f"p95 is {crowd_ms / alone_ms:.2f} times one call's")
-    print(f"{(crowd_mb - alone_mb) / (CROWD - 1):.1f} MB for each added call")
+    print(f"{(crowd_mb - alone_mb) / (size - 1):.1f} MB for each added call")
 
 
 async def long_call() -> None:
@@ -79,9 +81,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=("crowd", "long"))
     parser.add_argument("--workers", type=int, default=1)
+    parser.add_argument("--calls", type=int, default=CROWD)
     options = parser.parse_args()
     with asyncio.Runner(loop_factory=VirtualTimeLoop if options.measure == "long" else None) as runner:
-        runner.run(long_call() if options.measure == "long" else crowd(options.workers))
+        runner.run(long_call() if options.measure == "long" else crowd(options.workers, options.calls))
 
 
 if __name__ == "__main__":

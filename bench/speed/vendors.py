@@ -47,7 +47,7 @@ def clip(text: str, voice_name: str) -> bytes:
 
 
 def spoken(turn: Turn, voice_name: str) -> bytes:
-    chance = Random(turn.written)
+    chance = Random(f"{voice_name} {turn.written}")
     first, *rest = (clip(clause, voice_name) for clause in turn.clauses)
     return first + b"".join(bytes(2 * round(RATE * chance.uniform(*PAUSES_S))) + sound for sound in rest)
 

@@ -1,6 +1,7 @@
 """Tells "mm-hm", "right" and a cough from words that want an answer."""
 
 import re
+from functools import lru_cache
 
 from hostline.turns.utterance import Moment
 
@@ -24,6 +25,7 @@ _HUMS, _NODS, _YESES, _PARTINGS = _only(_HUM), _only(_HUM, _NOD), _only(_HUM, _N
 _HESITATION = _only(r"u+h+|u+m+|e+r+m*|a+h+")
 
 
+@lru_cache(maxsize=256)  # It is asked on every frame.
 def is_backchannel(words: str, moment: Moment) -> bool:
     """The nearer the agent is to the end of a question, the more a short word is an answer to it."""
     said = _plain(words)

@@ -8,6 +8,8 @@ from hostline.conversation import pending_question
 from hostline.offline.cards import card_for
 
 YES_OR_NO = "yes or no"
+ANYTHING_ELSE = "anything else"
+"""A yes or no whose yes only leads into a request."""
 INTERJECTION = "overlap"
 
 

@@ -10,7 +10,7 @@ from hostline.conversation import stock_lines
 from hostline.conversation.call import CallSession
 from hostline.language import parse_phone
 from hostline.turns.activity import Activity
-from hostline.turns.expectation import YES_OR_NO, expected_answer
+from hostline.turns.expectation import ANYTHING_ELSE, YES_OR_NO, expected_answer
 
 ANSWERS = {"1": "Yes.", "2": "No."}
 LONG_NUMBERS = ("phone", "digits")
@@ -42,6 +42,7 @@ class Keypad:
         is_whole = {
             "phone": bool(parse_phone(self._digits, self._session.userdata.phone_region())),
             YES_OR_NO: True,
+            ANYTHING_ELSE: True,
             "": self._digits == "0",
         }.get(expected)
         if key == "#" or is_whole or len(self._digits) >= MOST_DIGITS:
@@ -65,7 +66,7 @@ class Keypad:
         if digits == "0":
             self.enter(stock_lines.KEY_FOR_A_PERSON)
         elif digits:
-            self.enter(ANSWERS.get(digits, digits) if expected == YES_OR_NO else digits)
+            self.enter(ANSWERS.get(digits, digits) if expected in (YES_OR_NO, ANYTHING_ELSE) else digits)
 
     async def _take_turn(self, text: str) -> None:
         async with self._in_order:

@@ -29,6 +29,7 @@ ROLES = {
     "with": "size option",
     "later_by": "amount",
     "more": "few",
+    "half": "topping",
     "": "venue city",
 }
 
@@ -42,6 +43,7 @@ class RestaurantCourse(Course):
     free_standing = """
         book times change check change_order check_order order add menu price describe choices cheapest contains free_of
         diet allergy note hours open_now address phone_number weather ask person message robot card total ready
+        late lost event recommend
     """.split()  # noqa: SIM905
 
     def __init__(self) -> None:
@@ -96,6 +98,10 @@ class RestaurantCourse(Course):
             "allergen": lambda: pick([pick(self._lists["allergens"]), pick(["nuts", "peanuts", "gluten", "dairy"])]),
             "diet": lambda: pick([*self._lists["diets"], *["vegetarian", "vegan"] * 5]),
             "note": lambda: pick(self._lists["notes"]),
+            "topping": lambda: pick([pick(self._lists["toppings"])] * 3 + [self._dish(chance, cuisine)]),
+            "instruction": lambda: pick(self._lists["instructions"]),
+            "thing": lambda: pick(self._lists["things"]),
+            "occasion": lambda: pick(self._lists["occasions"]),
             "venue": lambda: pick(self._lists["venues"]),
             "city": lambda: pick(self._lists["cities"]),
         }

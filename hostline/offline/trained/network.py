@@ -17,7 +17,7 @@ PRECISION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") el
 
 class Network:
     def __init__(self, config: dict[str, Any], base: Weights, labels: Labels) -> None:
-        self._config, width = config, config["hidden_size"]
+        self._config, self._labels, width = config, labels, config["hidden_size"]
         self._frozen = {name: torch.from_numpy(tensor) for name, tensor in base.items()}
         outputs = 2 + len(labels.acts) + len(labels.roles)
         trained = {
@@ -72,11 +72,23 @@ class Network:
             name: tensor.detach().half().numpy() for name, tensor in (kept | {TOKEN_TYPES: self._token_types()}).items()
         }
 
-    def resume(self, learnt: Weights) -> None:
+    def resume(self, learnt: Weights, earlier: Labels) -> None:
+        """A question, act or role that `earlier` lacks starts as the average of those that it has."""
+        old, new = (_rows(labels) for labels in (earlier, self._labels))
         for name, tensor in self.trained.items():
-            tensor.data = torch.from_numpy(learnt[name]) / (ADAPTER_SCALE if name.endswith(".up") else 1)
+            values = torch.from_numpy(learnt[name]) / (ADAPTER_SCALE if name.endswith(".up") else 1)
+            if names := old.get(name):
+                by_label = dict(zip(names, values, strict=True))
+                values = torch.stack([by_label.get(label, values.mean(0)) for label in new[name]])
+            tensor.data = values
 
     def _token_types(self) -> Any:
         """A row for each question and mark, so that the merged model needs no input that a BERT lacks."""
         pairs = self.trained["questions"][:, None] + self.trained["marks"][None]
         return pairs.flatten(0, 1) + self._frozen[TOKEN_TYPES][0]
+
+
+def _rows(labels: Labels) -> dict[str, list[str]]:
+    """What each row stands for, in the tensors that have a row for each label."""
+    outputs = ["opens a part", "opens a span", *(f"<{act}>" for act in labels.acts), *(f"({r})" for r in labels.roles)]
+    return {"questions": labels.questions, "head.weight": outputs, "head.bias": outputs}

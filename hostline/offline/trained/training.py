@@ -21,7 +21,7 @@ from hostline.offline.trained.tagger import labels_in
 HELD_OUT_ONE_IN = 25
 SHORT_TURN_WORDS = 3
 BATCH_TOKENS = 448
-LEARNING_RATE, RESUMING_RATE, WARM_UP = 2e-3, 5e-4, 0.05
+LEARNING_RATE, GROWING_RATE, RESUMING_RATE, WARM_UP = 2e-3, 1e-3, 5e-4, 0.05
 TIMES_IF_MISREAD, SHARE_OF_THE_REST = 2, 0.4
 SMOOTHING = 0.02
 TEMPERATURES = [step / 20 for step in range(10, 41)]
@@ -69,10 +69,13 @@ def train(
     )
     config, tokenizer_file, weights = base_files(course.base)
     network, tokenizer = Network(config, weights, labels), open_tokenizer(tokenizer_file)
+    earlier = labels_in(course.output) if resume else labels
+    has_grown = earlier.model_dump(exclude=CALIBRATION) != labels.model_dump(exclude=CALIBRATION)
+    if (earlier.base, earlier.marks) != (labels.base, labels.marks):
+        raise HostlineError("The base model, or the kinds of mark, have changed. Train afresh.")
     if resume:
-        if labels_in(course.output).model_dump(exclude=CALIBRATION) != labels.model_dump(exclude=CALIBRATION):
-            raise HostlineError("The base model, or the corpus's questions, acts or roles, have changed. Train afresh.")
-        network.resume(read_weights(course.output))
+        network.resume(read_weights(course.output), earlier)
+    peak_rate = GROWING_RATE if has_grown else RESUMING_RATE if resume else LEARNING_RATE
     at_first = {name: tensor.detach().clone() for name, tensor in network.trained.items()}
     optimizer = torch.optim.AdamW(network.trained.values(), betas=(0.9, 0.98), weight_decay=0, fused=True)
 
@@ -87,9 +90,7 @@ def train(
         chance.shuffle(batches)
         for at, batch in enumerate(batches):
             done = (number + (at + 1) / len(batches)) / passes
-            optimizer.param_groups[0]["lr"] = (RESUMING_RATE if resume else LEARNING_RATE) * min(
-                done / WARM_UP, (1 - done) / (1 - WARM_UP)
-            )
+            optimizer.param_groups[0]["lr"] = peak_rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
             loss = _loss(*_scored(network, batch, learning=True), labels)
             optimizer.zero_grad()
             loss.backward()
@@ -99,7 +100,8 @@ def train(
 
     with torch.no_grad():
         # Halfway between the old model and the new, it keeps most of what each of them gets right.
-        for name, tensor in network.trained.items() if resume else ():
+        # That would halve what it knows of a new label.
+        for name, tensor in network.trained.items() if resume and not has_grown else ():
             tensor.lerp_(at_first[name], 0.5)
         report = _examine(network, [_lesson(examples.as_written(t), tokenizer, labels) for t in held_out], labels)
     torch.set_flush_denormal(False)  # It changes the arithmetic of the whole thread.

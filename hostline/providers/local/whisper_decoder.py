@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -67,10 +68,9 @@ class Decoder:
         import ctranslate2
         from tokenizers import Tokenizer
 
-        # A second thread takes a quarter off the wait. The workers share the weights, so that calls need not queue.
-        cores = os.cpu_count() or 1
+        # On shared cores, a second thread for one pass slows it. The workers share the weights, and run a pass each.
         self._network = ctranslate2.models.Whisper(
-            str(folder), compute_type="int8", intra_threads=min(2, cores), inter_threads=min(4, cores)
+            str(folder), compute_type="int8", intra_threads=1, inter_threads=min(4, os.cpu_count() or 1)
         )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._first_special = self._token("endoftext")
@@ -90,12 +90,20 @@ class Decoder:
         duration_s = len(samples) / SAMPLE_RATE
         encoded = self._encode(samples, min(MAX_WINDOW_S, max(self._window_s, math.ceil(duration_s + 1))))
         context, is_voiced = self._context(prompt), has_clear_vowel(samples)
-        if not (is_voiced or self._is_speech(encoded, task, duration_s, is_voiced=False)):
+        # Judged without the prompt: with one, Whisper takes noise for speech and recites the prompt.
+        unprompted_start = cache(partial(self._start, encoded, task, limit=1))
+        if duration_s < _SHORT_S:
+            unprompted_start()  # It will be needed, and runs beside the guess.
+
+        def no_speech() -> float:
+            return float(unprompted_start().result().no_speech_prob)
+
+        if not (is_voiced or self._is_speech(encoded, task, duration_s, no_speech(), is_voiced=False)):
             return Heard()
         guess = self._guess(encoded, context + task, duration_s)
         # A voice whose words are plain needs no check. That saves a pass, and a lone word in noise often fails it.
         is_plain = guess.log_probability > _PLAIN_LOG_PROBABILITY and not guess.may_be_loop
-        if is_voiced and not (is_plain or self._is_speech(encoded, task, duration_s, is_voiced=True)):
+        if is_voiced and not (is_plain or self._is_speech(encoded, task, duration_s, no_speech(), is_voiced=True)):
             return Heard()
         # A loop usually comes from the prompt, and failing that from the short window.
         if guess.may_be_loop and context:
@@ -114,12 +122,11 @@ class Decoder:
         if guess.runaway:
             return Heard()
         # A prompt makes Whisper sure of the short answer that it expects, so that is checked without one.
-        no_speech = self._generate(encoded, task, limit=1).no_speech_prob if duration_s < _SHORT_S else 0
-        return Heard(guess.text, min(math.exp(guess.log_probability), 1 - no_speech))
+        return Heard(guess.text, min(math.exp(guess.log_probability), 1 - no_speech() if duration_s < _SHORT_S else 1))
 
-    def _is_speech(self, encoded: Any, task: list[int], duration_s: float, *, is_voiced: bool) -> bool:
-        """Judged without the prompt: with one, Whisper takes noise for speech and recites the prompt."""
-        no_speech = float(self._generate(encoded, task, limit=1).no_speech_prob)
+    def _is_speech(
+        self, encoded: Any, task: list[int], duration_s: float, no_speech: float, *, is_voiced: bool
+    ) -> bool:
         if not _DOUBTFUL_SPEECH < no_speech < _NO_SPEECH:
             return no_speech < _NO_SPEECH
         # Spelled names and digits score here, as babble does, but Whisper is far surer of their words.
@@ -139,7 +146,7 @@ class Decoder:
     def _guesses(self, encoded: Any, start: list[int], duration_s: float, count: int) -> list[_Guess]:
         # Repeated digits are real, so a loop is told by its length: more than anyone says in the time.
         limit = min(_MAX_TOKENS, 12 + math.ceil(10 * duration_s))
-        result = self._generate(encoded, start, limit, count)
+        result = self._start(encoded, start, limit, count).result()
         texts = self._tokenizer.decode_batch(
             [[t for t in ids if t < self._first_special] for ids in result.sequences_ids]
         )
@@ -148,7 +155,7 @@ class Decoder:
             for text, score, ids in zip(texts, result.scores, result.sequences_ids, strict=True)
         ]
 
-    def _generate(self, encoded: Any, start: list[int], limit: int, beams: int = 1) -> Any:
+    def _start(self, encoded: Any, start: list[int], limit: int, beams: int = 1) -> Any:
         # CTranslate2 counts the prompt in max_length, and also generates no more than half of it.
         max_length = max(2 * limit, len(start) + limit)
         return self._network.generate(
@@ -159,6 +166,7 @@ class Decoder:
             max_length=max_length,
             return_scores=True,
             return_no_speech_prob=True,
+            asynchronous=True,
         )[0]
 
     def _context(self, prompt: str) -> list[int]:
