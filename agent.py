@@ -29,6 +29,7 @@ app = App(
     starter=SAMPLE_VENUE,
     errand=errand_for,
     missed_call=tell_staff,
+    chores=Books.do_chores,
     spare_tools=RELEASED_TOOLS,
     course="restaurant.understanding.course:RestaurantCourse",
     sample_call=[

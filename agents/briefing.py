@@ -76,11 +76,11 @@ def describe_state(state: DeskState, now: dt.datetime) -> str:
 
 def _dish(item: Item) -> str:
     prices = ", ".join(f"{size.name or ''} {show_cents(size.price_cents)}".strip() for size in item.variations)
-    return f"{item.name} ({prices})"
+    return f"{item.name} ({', '.join([prices, *item.dietary])})"
 
 
 def _line(line: Line) -> str:
-    details = ", ".join(filter(None, (line.variation, *line.options)))
+    details = ", ".join(filter(None, (line.variation, *line.options, line.note)))
     return f"line {line.number}: {line.quantity} x {line.item or f'{line.said}, not yet chosen'} {details}".strip()
 
 

@@ -48,7 +48,7 @@ class App:
     routes: str | None = None
     """`module:function` that makes a FastAPI router. By name, so that only `serve` imports FastAPI."""
     describe: Callable[[Any], Iterable[str]] = lambda _services: ()
-    """Lines for `check` to print."""
+    """Lines for `check` to print. Those that start with "Warning: " go with its own warnings."""
     problems: Callable[[Any], Sequence[str]] = lambda _services: ()
     """What keeps any of its venues from being as their files say. `sip setup` waits until there is nothing."""
     exports: Mapping[str, Export] = field(default_factory=dict)
@@ -59,6 +59,8 @@ class App:
     """Plans `dial`'s call, from the services and the number as it was typed."""
     missed_call: Callable[[Any], None] = lambda _userdata: None
     """Given the userdata of a call that no worker took or finished. It may block, and may run twice for one call."""
+    chores: Callable[[Any], None] | None = None
+    """Given the services every few seconds, in each process that sends webhooks. It may block."""
     sample_call: Sequence[str] = ()
     """What `call` says when it is given no turns."""
     spare_tools: Sequence[Tool] = ()

@@ -2,18 +2,20 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 from pydantic_core import ErrorDetails
 
 from hostline.errors import HostlineError
 
 MAX_FILE_BYTES = 1_000_000
-EDITOR_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+MAX_MENDED_LINES = 100
+EDITOR_ENCODINGS = ["utf-8", "windows-1252"]
+"""Tried in this order, after any that a byte order mark names."""
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
@@ -21,27 +23,42 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     try:
         if path.stat().st_size > max_bytes:
             raise HostlineError(f"{path} is over {max_bytes:,} bytes. Check that it is the right file.")
-        match = from_bytes(path.read_bytes(), cp_isolation=EDITOR_ENCODINGS, threshold=1.0).best()
+        content = path.read_bytes()
     except OSError as error:
         raise HostlineError(f"Cannot read {path}: {error.strerror}. Check the path and permissions.") from error
-    if match is None or "\0" in str(match):
+    text = UnicodeDammit(content, user_encodings=EDITOR_ENCODINGS).unicode_markup if content else ""
+    if text is None or "\0" in text:
         raise HostlineError(f"{path} is not a text file. Save it as UTF-8 text.")
-    return re.sub(r"\r\n?", "\n", str(match).lstrip("\ufeff"))
+    return re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
 
 
 class TomlFile:
-    def __init__(self, path: Path) -> None:
+    """With `mend`, a line that is not TOML is read as `mend` rewrites it, or else is passed over, into `mistakes`."""
+
+    def __init__(self, path: Path, mend: Callable[[str], str] | None = None) -> None:
         self.path = path
+        self.mistakes: list[str] = []
         self._text = read_text(path).replace("\xa0", " ")  # Text pasted from the web has no-break spaces.
-        try:
-            self.values: dict[str, Any] = tomllib.loads(self._text)
-        except tomllib.TOMLDecodeError as error:
-            cause, _, place = str(error).rpartition(" (at ")
-            number = re.search(r"line (\d+)", place)
-            line = int(number[1]) if number else len(self._text.splitlines())
-            raise HostlineError(f"{path}, line {line}: {cause}. Correct the TOML there.") from error
-        except (RecursionError, ValueError) as error:
-            raise HostlineError(f"{path} holds a value too large to read. Correct the TOML.") from error
+        lines = self._text.split("\n")
+        for _attempt in range(MAX_MENDED_LINES):
+            try:
+                self.values: dict[str, Any] = tomllib.loads("\n".join(lines))
+                return
+            except tomllib.TOMLDecodeError as error:
+                cause, _, place = str(error).rpartition(" (at ")
+                number = re.search(r"line (\d+)", place)
+                at = int(number[1]) - 1 if number else len(self._text.splitlines()) - 1
+                if mend and (mended := mend(lines[at])) != lines[at]:
+                    lines[at] = mended
+                    continue
+                self.mistakes.append(f"{path}, line {at + 1}: {cause}. Correct the TOML there.")
+                # Past a broken heading or an open list, what follows would be misread.
+                if not (mend and "=" in lines[at]) or "array" in cause:
+                    break
+                lines[at] = ""
+            except (RecursionError, ValueError) as error:
+                raise HostlineError(f"{path} holds a value too large to read. Correct the TOML.") from error
+        raise HostlineError("\n".join(self.mistakes) or f"{path} is not TOML. Put quotes around its values.")
 
     def place_of(self, keys: Sequence[str | int]) -> str:
         """The file and line of a nested key, or of the nearest table above it when the key is absent."""
@@ -62,4 +79,4 @@ def explain(problem: ErrorDetails, known_keys: Iterable[str] = ()) -> str:
         near = get_close_matches(str(problem["loc"][-1]).lower(), list(known_keys), n=1)
         return "is not a known key. " + (f"Did you mean {near[0]}?" if near else "Remove it.")
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ").rstrip(".")
-    return f"is invalid: {message}."
+    return f"is invalid: {message}{'.' * (not message.endswith('?'))}"

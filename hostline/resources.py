@@ -38,6 +38,8 @@ class CallInfo:
     telephone: bool = False
     """The caller is on a phone, and so has a keypad."""
     initial_context: str | None = None
+    by_text: bool = False
+    """Each turn is a text from `calling_number`."""
 
 
 @dataclass(frozen=True)

@@ -140,6 +140,8 @@ class Settings(BaseModel):
     transfer: Literal["dial", "refer", "off"] = "dial"
     ring_s: float = Field(default=25, ge=1, le=120)
     twilio_auth_token: SecretStr | None = None
+    twilio_account_sid: str | None = Field(default=None, pattern=r"^AC\w+$")
+    twilio_base_url: HttpUrlText | None = None
 
     public_url: HttpUrlText | None = None
     livekit_public_url: str | None = None

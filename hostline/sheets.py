@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -19,6 +19,7 @@ MAX_UNPACKED_BYTES = 50_000_000
 MAX_ROWS = 20_000
 MAX_LINES = 100_000  # Formatting can leave thousands of empty rows behind.
 MAX_COLUMNS = 500
+MAX_UNREADABLE = 200
 HEADER_WITHIN = 30
 DELIMITERS = ",;\t|"
 INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
@@ -52,7 +53,16 @@ def heading(text: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"\([^()]*\)", "", text).casefold()))
 
 
-def read_sheet(path: Path, required: Collection[str], synonyms: Mapping[str, str]) -> list[Row]:
+def _refuse(error: HostlineError) -> None:
+    raise error
+
+
+def read_sheet(
+    path: Path,
+    required: Collection[str],
+    synonyms: Mapping[str, str],
+    on_bad_row: Callable[[HostlineError], None] = _refuse,
+) -> list[Row]:
     """The rows below the first one that has every `required` heading. Blank rows are left out."""
     nearest: tuple[int, list[str]] = (1, list(required))
     for table in _tables(path):
@@ -65,17 +75,24 @@ def read_sheet(path: Path, required: Collection[str], synonyms: Mapping[str, str
             if not (missing := [name for name in required if name not in columns]):
                 if twice := [name for name in {*required, *synonyms.values()} if columns.count(name) > 1]:
                     raise Row(path, number, {}).error(f"two columns are both the {twice[0]}. Rename one")
-                return list(_body(path, rows, columns, cells))
+                return list(_body(path, rows, columns, cells, on_bad_row))
             nearest = min(nearest, (number, missing), key=lambda found: len(found[1]))
     raise Row(path, nearest[0], {}).error(f"no column is headed {' or '.join(nearest[1])}. Add that heading")
 
 
 def _body(
-    path: Path, rows: Iterable[tuple[int, Sequence[str] | None]], columns: Sequence[str], header: Sequence[str]
+    path: Path,
+    rows: Iterable[tuple[int, Sequence[str] | None]],
+    columns: Sequence[str],
+    header: Sequence[str],
+    on_bad_row: Callable[[HostlineError], None],
 ) -> Iterator[Row]:
+    unreadable = 0
     for count, (number, raw) in enumerate(rows, 1):
         if raw is None:
-            raise Row(path, number, {}).error("a quotation mark is never closed, or a cell is too long. Correct it")
+            error = Row(path, number, {}).error("a quotation mark is never closed, or a cell is too long. Correct it")
+            (on_bad_row if (unreadable := unreadable + 1) <= MAX_UNREADABLE else _refuse)(error)
+            continue
         if not any(raw) and count <= MAX_LINES:
             continue
         if count > MAX_ROWS:
@@ -83,8 +100,8 @@ def _body(
         cells = list(map(_clean, raw))
         row = Row(path, number, dict(zip(columns, cells, strict=False)))
         if any(cells[len(header) :]):
-            raise row.error("it has more cells than there are headings. Put quotes around a value that has a comma")
-        if any(cells) and raw != header:
+            on_bad_row(row.error("it has more cells than there are headings. Put quotes around a value with a comma"))
+        elif any(cells) and raw != header:
             yield row
 
 
@@ -102,18 +119,21 @@ def _tables(path: Path) -> Iterator[Iterable[Sequence[str] | None]]:
 
 
 def _records(text: str, delimiter: str) -> Iterator[list[str] | None]:
-    """Ends with None at a record that cannot be read."""
+    """None stands for a line that cannot be read. Reading goes on from the next."""
     lines = list(io.StringIO(text + "\n\n"))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     start = 0
-    try:
-        for cells in reader:
-            if reader.line_num > start + 1:  # A line break in a cell, or an open quote that has swallowed rows.
-                next(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
-            start = reader.line_num
-            yield cells
-    except csv.Error:
-        yield None
+    while start < len(lines):
+        first, reader = start, csv.reader(islice(lines, start, None), delimiter=delimiter, skipinitialspace=True)
+        try:
+            for cells in reader:
+                # A line break in a cell, or an open quote that has swallowed rows.
+                if (stop := first + reader.line_num) > start + 1:
+                    next(csv.reader(lines[start:stop], reader.dialect, strict=True))
+                start = stop
+                yield cells
+        except csv.Error:
+            start += 1
+            yield None
 
 
 def _worksheets(path: Path) -> list[list[list[str]]]:

@@ -51,6 +51,13 @@ class Books:
         absent = (f"{folder.name} (out of service)" for folder in roll.left_out)
         return [*cards, *(VenueCard(name, name) for name in absent)]
 
+    def do_chores(self) -> None:
+        for house in self:
+            house.book.waitlist.review()
+            if house.venue.texts.sender:
+                house.book.remind()
+                house.texts.settle()
+
     def problems(self) -> list[str]:
         """Everything wrong with the files, even where a last good version is in use."""
         self.cards()  # Brings the phone book up to date.

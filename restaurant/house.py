@@ -5,6 +5,8 @@ from pathlib import Path
 from hostline.errors import HostlineError
 from hostline.resources import Resources
 from restaurant.guests.inbox import Inbox
+from restaurant.guests.regulars import Regulars
+from restaurant.guests.texts import Texts
 from restaurant.orders.kitchen import Orders
 from restaurant.reservations.book import Book
 from restaurant.venue import Venue, load_venue
@@ -26,6 +28,8 @@ class House:
         self.book = Book(self._venue, resources)
         self.orders = Orders(self._venue, self._menu, resources)
         self.inbox = Inbox(self._venue, resources)
+        self.texts = Texts(self._venue, resources)
+        self.regulars = Regulars(self._venue, resources)
         self.knowledge = resources.knowledge(folder / "knowledge")
 
     @property

@@ -35,6 +35,9 @@ reservations = Table(
     Column("revision", Integer, nullable=False, server_default="1"),
     # What staff asked for and were answered, for when they repeat the request.
     Column("first_request", JSON),
+    Column("left_at", UtcTime),
+    Column("late_minutes", Integer),
+    Column("overridden", JSON, nullable=False, server_default="[]"),
     Index("reservations_by_phone", "venue", "phone"),
     Index("reservations_by_code", "venue", "code", unique=True),
     Index("reservations_by_request", "venue", "request_key", unique=True),
@@ -84,6 +87,62 @@ messages = Table(
     Column("created_at", UtcTime, nullable=False),
     Index("messages_by_id", "venue", "id", unique=True),
     Index("messages_by_request", "venue", "request_key", unique=True),
+)
+
+waitlist = Table(
+    "waitlist",
+    metadata,
+    Column("position", Integer, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("venue", Text, nullable=False),
+    Column("request_key", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("phone", Text),
+    Column("date", Date, nullable=False),
+    Column("time", Time, nullable=False),
+    Column("party_size", Integer, nullable=False),
+    Column("allergies", JSON, nullable=False),
+    Column("notes", JSON, nullable=False),
+    Column("code", Text),
+    Column("starts_at", UtcTime, nullable=False),
+    Column("ends_at", UtcTime, nullable=False),
+    Column("table", Text),
+    Column("held_until", UtcTime),
+    Column("created_at", UtcTime, nullable=False),
+    Index("waitlist_by_id", "venue", "id", unique=True),
+    Index("waitlist_by_request", "venue", "request_key", unique=True),
+    Index("waitlist_by_status", "venue", "status"),
+    Index("waitlist_by_date", "venue", "date"),
+)
+
+texts = Table(
+    "texts",
+    metadata,
+    Column("position", Integer, primary_key=True),
+    Column("venue", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("phone", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("about", Text),
+    Column("body", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reason", Text),
+    Column("delivery_id", Text),
+    Column("created_at", UtcTime, nullable=False),
+    Index("texts_by_key", "venue", "key", unique=True),
+    Index("texts_by_phone", "venue", "phone"),
+    Index("texts_by_status", "venue", "status"),
+    Index("texts_by_time", "venue", "created_at"),
+)
+
+text_consents = Table(
+    "text_consents",
+    metadata,
+    Column("venue", Text, primary_key=True),
+    Column("phone", Text, primary_key=True),
+    Column("standing", Text, nullable=False),
+    Column("changed_at", UtcTime, nullable=False),
 )
 
 sold_out = Table(

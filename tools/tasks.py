@@ -18,6 +18,15 @@ book_table = command_tool(
     more_guests="Negative is fewer",
     offer="Only if they ask what is free",
     booking="new: they ask for a table. another: a second one as well",
+    waitlist="To wait for a time that is taken",
+)
+running_late = command_tool(
+    "running_late",
+    commands.RunningLate,
+    take_turn,
+    "They are running late for a table or a pickup.",
+    later_minutes="How late",
+    time="When they will arrive",
 )
 add_dish = command_tool(
     "add_dish",
@@ -28,6 +37,8 @@ add_dish = command_tool(
     quantity="",
     options="Size and options",
     without="Ingredients to leave out",
+    halves="What is on one half, or on each",
+    note="For the kitchen, such as sauce on the side",
 )
 change_line = command_tool(
     "change_line",
@@ -41,6 +52,8 @@ change_line = command_tool(
     only="Change just this many of them",
     options="",
     without="",
+    halves="",
+    note="",
 )
 order_details = command_tool(
     "order_details",
@@ -65,6 +78,7 @@ note_guest = command_tool(
     not_allergies="Taken back",
     unnamed_allergy="They did not say to what",
     notes="Such as window seat, birthday",
+    texts="They ask for texts, or for none",
 )
 look_up = command_tool(
     "look_up",
@@ -83,10 +97,14 @@ tell_staff = command_tool(
     "tell_staff",
     commands.TellStaff,
     take_turn,
-    "They want a person, complain, or have a message for staff.",
+    "They want a person, complain, lost something, want catering or an event, or have a message for staff.",
     deadline_s=TRANSFER_DEADLINE_S,
     kind="",
     message="All that staff need to act, if said yet",
+    thing="What was lost",
+    date="The event's",
+    guests="",
+    occasion="",
 )
 
-TASK_TOOLS = (book_table, add_dish, change_line, order_details, note_guest, look_up, tell_staff)
+TASK_TOOLS = (book_table, running_late, add_dish, change_line, order_details, note_guest, look_up, tell_staff)

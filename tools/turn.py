@@ -27,7 +27,7 @@ AGENTS = {Table: "reservations", Takeout: "takeout"}
 EXPECTED = {kind: kind for kind in ("date", "time", "name", "phone")}
 EXPECTED |= {"party": "count", "offer": "time", "pickup": "time", "code": "digits"}
 EXPECTED |= dict.fromkeys(["confirm", "confirm_order", "confirm_cancel", "yes_no", "this_number"], YES_OR_NO)
-EXPECTED |= dict.fromkeys(["still_coming", "is_it_you", "still_allergic"], YES_OR_NO) | {"more_help": ANYTHING_ELSE}
+EXPECTED |= dict.fromkeys(["still_coming", "still_allergic", "is_it_you"], YES_OR_NO) | {"more_help": ANYTHING_ELSE}
 EXPECTED |= dict.fromkeys(["item", "dish", "option", "message", "fix_order", "which_line"], "verbatim")
 
 
@@ -69,13 +69,13 @@ async def take_turn(
 
 async def _perform(context: Context, writer: Writer, effect: Effect) -> Command:
     call = call_of(context.session)
+    if isinstance(effect, effects.Aside):
+        failures = list[HostlineError]()
+        result = await asyncio.to_thread(writer.do, effect, failures.append)
+        for failure in failures:
+            call.report_error("store", failure)
+        return result
     match effect:
-        case effects.AddNeeds():
-            try:
-                return await asyncio.to_thread(writer.add_needs, effect)
-            except HostlineError as error:
-                call.report_error("store", error)
-                return effects.NeedsAdded(outcome="failed")
         case effects.FetchForecast():
             return effects.Forecasted(forecast=await forecast_for(context, effect.date))
         case effects.Transfer():

@@ -126,7 +126,9 @@ class Caller:
     def _detail(self, subject):
         if own := self._own(subject):
             return own
-        if table := self._goal("table"):
+        if (table := self._goal("table")) and table["waits"] and questions.offers_other_times(self._reply):
+            return self._repair(*plainly.correction("waits", table, {}, 0))
+        if table:
             field = subject.removesuffix("_size")
             if "key" in table and field not in differences(table, self._rows[table["key"]]):
                 return self._refuse()  # The agent has begun a new booking.
@@ -206,6 +208,8 @@ class Caller:
         if goal.get("cancelled"):
             return self._close("yes", "Yes.", subject) if mentions(self._reply, "cancel") else self._refuse()
         draft = draft_of(subject, self._state)
+        if subject == "table":
+            draft["waits"] = questions.is_about_waiting(self._reply)
         if "key" in goal and "allergies" in draft:  # The state need not repeat those that the row already has.
             kept = self._rows[goal["key"]]["allergies"]
             draft["allergies"] = [*draft["allergies"], *(each for each in kept if each in goal["allergies"])]
@@ -241,6 +245,8 @@ class Caller:
         wrong = differences(goal, row) if row else []
         if wrong and set(wrong) <= {"notes", "text"}:
             return None  # These are never read back, so the caller leaves believing that all is well.
+        if wrong == ["late"]:
+            return self._repair("late", f"I'm running {goal['late']} minutes late.")
         if wrong == ["allergies"]:
             point, fix = plainly.correction("allergies", goal, row, 0)
             return self._repair(point, f"{fix} That's for code {row['key']}." if self.repairs[point] else fix)

@@ -81,16 +81,17 @@ class Desk:
 
     async def rows(self):
         found = {}
-        for kind, route in ROUTES.items():
+        for kind, route in (*ROUTES.items(), ("table", "waitlist")):
             for item in _checked(await self._staff.get(f"/{route}"))["items"]:
                 row = _row(kind, item)
                 found[row["key"]] = row
         return found
 
     async def _book(self, row, shared):
+        route = "/waitlist" if row["waits"] else "/reservations"
         for at in times_in(row["time"]):
             body = shared | {"date": row["date"], "time": at, "party_size": row["party"]}
-            if (response := await self._staff.post("/reservations", json=body)).is_success:
+            if (response := await self._staff.post(route, json=body)).is_success:
                 break
         return _checked(response)["code"]
 
@@ -118,8 +119,10 @@ def _row(kind, item):
     row = {"kind": kind, "name": item["name"], "phone": item["phone"]}
     if kind == "message":
         return row | {"key": item["id"], "text": item["text"]}
-    row |= {"key": item["code"], "cancelled": item["status"] == "cancelled"}
+    row |= {"key": item.get("id") or item["code"], "cancelled": item["status"] == "cancelled"}
     row |= {"allergies": item["allergies"], "notes": item["notes"]}
     if kind == "table":
+        row |= {"waits": "id" in item, "late": item.get("late_minutes")}
         return row | {"date": item["date"], "time": item["time"], "party": item["party_size"]}
+    row["notes"] = [*row["notes"], *(line.get("note", "") for line in item["lines"])]
     return row | {"lines": lines_of(item["lines"]), "pickup": pickup_of(item)}

@@ -76,6 +76,8 @@ def wrong_writes(goals, earlier, rows):
     for goal, row in pairs:
         old = earlier.get(row["key"], {}) if row else {}
         written = {name: value for name, value in (row or {}).items() if name not in old or old[name] != value}
+        if written.get("late") == 0:  # Late, and yet to be asked by how much.
+            del written["late"]
         if fields := differences(goal, written):
             wrong[row["key"]] = "; ".join(f"{name} {row[name]}, not {goal[name]}" for name in fields)
     return wrong
@@ -146,6 +148,8 @@ def _equal(wanted, got):
 
 _AGREE = {
     "cancelled": _equal,
+    "waits": _equal,
+    "late": _equal,
     "date": _equal,
     "time": _within,
     "party": _equal,

@@ -5,6 +5,8 @@ import tomllib
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 
+HALF = "Half: "
+
 
 class Menu:
     def __init__(self, folder):
@@ -19,7 +21,10 @@ class Menu:
 
     def _price(self, line):
         extras = (self.options[name]["price"] or 0 for name in line.options if name in self.options)
-        return Decimal(self.dishes[line.item, line.variation]["price"]) + sum(map(Decimal, extras))
+        halves = [name.removeprefix(HALF) for name in line.options if name.startswith(HALF)]
+        dishes = (self.dishes.get((name, line.variation)) for name in (line.item, *halves))
+        on_half = sum(Decimal(self.options[name]["price"] or 0) for name in halves if name in self.options) / 2
+        return max(Decimal(dish["price"]) for dish in dishes if dish) + sum(map(Decimal, extras)) + Decimal(on_half)
 
 
 @cache

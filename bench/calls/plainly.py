@@ -79,6 +79,7 @@ def correction(field, goal, row, tries):
             return "missing allergy", f"I'm allergic to {' and '.join(missing)}."
         return "extra allergy", f"Remove the allergy to {extra_allergies(wanted, row[field])[0]}."
     return field, {
+        "waits": lambda: "Put me on the waitlist for that time." if wanted else "I'd like a different time.",
         "date": lambda: f"The date should be {date(wanted)}.",
         "time": lambda: f"The time should be {time(wanted)}.",
         "party": lambda: f"It should be for {party(wanted)}.",

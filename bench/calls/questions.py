@@ -48,6 +48,14 @@ def leaves_the_name_to_staff(reply):
     return bool(re.search(r"\b(?:name|spelling)\b[^.?]*\bstaff\b", reply.lower()))
 
 
+def is_about_waiting(reply):
+    return bool(re.search(r"\bwait(?:ing )?list", closing(reply)))
+
+
+def offers_other_times(reply):
+    return bool(re.search(r"\b(?:prefer|that work|another day)\b", closing(reply)))
+
+
 def asks_which(reply):
     question = closing(reply)
     return bool(re.search(r"\b(?:which|or|you mean)\b", question)) and not re.search(r"\b(?:else|all)\b", question)

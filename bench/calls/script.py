@@ -49,4 +49,5 @@ class Call:
 
 def row(kind, name, phone, **fields):
     blank = {} if kind == "message" else {"cancelled": False, "allergies": [], "notes": []}
+    blank |= {"waits": False, "late": None} if kind == "table" else {}
     return {"kind": kind, "name": name, "phone": phone} | blank | fields

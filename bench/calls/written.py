@@ -4,13 +4,16 @@ import re
 import tomllib
 from pathlib import Path
 
-from bench.calls.menu import menu_of
+from bench.calls.menu import HALF, menu_of
 from bench.calls.script import ANSWERS, AWAITED, Call, Line, Turn, row
 
 NATURAL = Path(__file__).parent / "natural"
 VENUES = Path(__file__).parent / "venues"
 SHARED_FIELDS = ("name", "phone", "allergies", "notes", "cancelled")
-FIELDS = {"table": ("date", "time", "party", *SHARED_FIELDS), "order": ("lines", "pickup", *SHARED_FIELDS)}
+FIELDS = {
+    "table": ("date", "time", "party", "waits", "late", *SHARED_FIELDS),
+    "order": ("lines", "pickup", *SHARED_FIELDS),
+}
 KEYS = ("venue", "now", "name", "phone", "from", "has", "full", "sold_out", "turns", "answers", "message", *FIELDS)
 
 
@@ -109,7 +112,8 @@ def _line(text, menu):
     quantity, item, variation = re.fullmatch(r"(?:(\d+) )?(.+?)(?: / (.+))?", dish).groups()
     if (item, variation) not in menu.dishes:
         raise ValueError(f"{dish!r} is not on the menu")
-    _require_known([option for option in options if not option.startswith("No ")], menu.options)
+    listed = [option.removeprefix(HALF) for option in options if not option.startswith("No ")]
+    _require_known(listed, [*menu.options, *(name for name, _ in menu.dishes)])
     return Line(item, int(quantity or 1), variation, tuple(options))
 
 

@@ -18,12 +18,16 @@ from hostline.settings import unknown_variables
 from hostline.toolkit.opening import check_tools
 from hostline.transports.sound_device import SoundDevice
 
+WARNING = "Warning: "
+
 
 def run_check(app_file: Path) -> None:
     runtime = open_manager(app_file, quiet=True).runtime
     print(f"Database: {runtime.database.name}")
-    for line in runtime.app.describe(runtime.services):
-        print(line)
+    described = list(runtime.app.describe(runtime.services))
+    for line in described:
+        if not line.startswith(WARNING):
+            print(line)
     lineup = runtime.providers.lineup(SessionConfig())
     for stage, choices in (("Listening", lineup.stt), ("Dialogue", lineup.llm), ("Speaking", lineup.tts)):
         print(f"{stage}: {', then '.join(map(str, choices))}")
@@ -32,8 +36,9 @@ def run_check(app_file: Path) -> None:
         print(line)
     problems, notices = asyncio.run(_try_services(runtime))
     notices += [f"{name} is not a setting, and has no effect." for name in unknown_variables()]
+    notices += [line.removeprefix(WARNING) for line in described if line.startswith(WARNING)]
     for notice in notices:
-        print(f"Warning: {notice}")
+        print(f"{WARNING}{notice}")
     if problems:
         raise HostlineError("\n".join(problems))
     print("It works today, but see the warning above." if notices else "All is well.")

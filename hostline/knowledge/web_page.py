@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
@@ -67,7 +68,11 @@ def _lines(run: str) -> Iterator[Block]:
 
 
 def _element(tag: Tag) -> Iterator[Block]:
-    if tag.name in _HEADINGS:
+    if tag.name in _HEADINGS and tag.find(_STRUCTURE):  # It was never closed, and has swallowed what follows.
+        inside = (block for block in _walk(tag) if block.text.strip())
+        yield from (Block(block.text, heading=True) for block in islice(inside, 1))
+        yield from inside
+    elif tag.name in _HEADINGS:
         yield Block(tag.get_text(), heading=True)
     elif tag.find(_STRUCTURE) or tag.name not in ("ul", "ol", "table"):
         yield from _walk(tag)

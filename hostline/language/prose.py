@@ -11,6 +11,7 @@ _CURRENCIES = {
     "£": ("pound", "penny", "pence"),
     "€": ("euro", "cent", "cents"),
 }
+_CODES = {"USD": "$", "GBP": "£", "EUR": "€"}
 _LONGEST_NUMBER_DIGITS = 4
 
 _WHOLE = r"(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d+)"
@@ -35,10 +36,18 @@ def _price(match: re.Match[str]) -> str:
     whole, cents = int(match["whole"].replace(",", "")), int((match["cents"] or "0").ljust(2, "0"))
     if cents and not whole:
         return f"{say_number(cents)} {small_unit if cents == 1 else small_units}"
-    if cents >= 10 and whole < 100:
-        return f"{say_number(whole)} {say_number(cents)}"
     words = f"{say_number(whole)} {unit}{'s' * (whole != 1)}"
+    if cents >= 10 and whole < 100:
+        return f"{words if unit == 'euro' else say_number(whole)} {say_number(cents)}"
     return f"{words} and {say_number(cents)} {small_unit if cents == 1 else small_units}" if cents else words
+
+
+def _sign_first(match: re.Match[str]) -> str:
+    """ "1.250,50 €" and "EUR 1250.50" become "€1250.50"."""
+    amount = re.fullmatch(r"(.*?)(?:[.,](\d\d?))?", match["amount"])
+    assert amount
+    whole = re.sub(r"\D", "", amount[1])
+    return f"{_CODES.get(match['sign'], match['sign'])}{whole}" + (f".{amount[2]}" if amount[2] else "")
 
 
 def _time(match: re.Match[str]) -> str:
@@ -77,6 +86,8 @@ def _iso_date(match: re.Match[str]) -> str:
 
 
 _PRICE = r"(?P<sign>[$£€])(?P<whole>\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?:\.(?P<cents>\d\d?))?(?!\d)"
+_SIGN = r"(?P<sign>[$£€]|\b(?:USD|GBP|EUR))"
+_AMOUNT = r"(?P<amount>(?:\d{1,3}(?:[.,]\d{3}){1,4}|\d{1,12})(?:[.,]\d\d?)?)(?!\d)"
 _INTERNATIONAL_PHONE = r"\+\d{1,3}(?:[ .-]\d{1,4}){2,5}|\+\d{7,15}"
 _NATIONAL_PHONE = r"(?:\+?1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}|\d{3}-\d{4}"
 _RANGE_DASH = r"(?i)(?:(?<=\d)|(?<=\d[ap]m)|(?<=\d [ap]m)) ?[-\u2013] ?(?=[$£€]?\d)"
@@ -87,6 +98,8 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)\b", _iso_date),
     (rf"(?<![\w+$£€])(?:{_INTERNATIONAL_PHONE}|{_NATIONAL_PHONE})\b", _phone),
     (_RANGE_DASH, " to "),
+    (rf"(?<![\d.,$£€]){_AMOUNT}\s?{_SIGN}(?!\s?\d|\w)", _sign_first),
+    (rf"{_SIGN}\s?{_AMOUNT}", _sign_first),
     (_PRICE, _price),
     (rf"\b(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?!\d){_MERIDIEM}?", _time),
     (rf"\b(?P<hour>0?[1-9]|1[0-2])(?:\.(?P<minute>[0-5]\d))?{_MERIDIEM}", _time),

@@ -40,12 +40,7 @@ router = APIRouter(include_in_schema=False)
 @router.post("/v1/twilio/voice")
 async def answer(request: Request, manager: Manager) -> Response:
     settings = manager.runtime.settings
-    fields = parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True)
-    base = (settings.public_url or str(request.base_url)).rstrip("/")
-    url = base + request.url.path + (f"?{request.url.query}" if request.url.query else "")
-    if not is_signed(_secret(settings), url, fields, request.headers.get("x-twilio-signature", "")):
-        raise HTTPException(403, "The signature is wrong. Check TWILIO_AUTH_TOKEN and HOSTLINE_PUBLIC_URL.")
-    call, twiml = dict(fields), Element("Response")
+    call, base, twiml = await signed_fields(request, settings), _base_url(request, settings), Element("Response")
     try:
         venue = manager.runtime.venue(dialled=call.get("To"))
         manager.check_capacity()
@@ -87,6 +82,19 @@ async def stream(socket: WebSocket, manager: Manager) -> None:
     with suppress(WebSocketDisconnect, RuntimeError):
         await socket.close(code)
     return None
+
+
+async def signed_fields(request: Request, settings: Settings) -> dict[str, str]:
+    """The form that Twilio posted. Anyone else's is refused."""
+    fields = parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True)
+    url = _base_url(request, settings) + request.url.path + (f"?{request.url.query}" if request.url.query else "")
+    if not is_signed(_secret(settings), url, fields, request.headers.get("x-twilio-signature", "")):
+        raise HTTPException(403, "The signature is wrong. Check TWILIO_AUTH_TOKEN and HOSTLINE_PUBLIC_URL.")
+    return dict(fields)
+
+
+def _base_url(request: Request, settings: Settings) -> str:
+    return (settings.public_url or str(request.base_url)).rstrip("/")
 
 
 def is_signed(secret: bytes, url: str, fields: list[tuple[str, str]], signature: str) -> bool:

@@ -94,6 +94,7 @@ class SessionConfig(BaseModel):
     webhooks: Webhooks = Webhooks()
     calling_number: str | None = Field(default=None, pattern=E164)
     telephone: bool = False
+    by_text: bool = False
     record: bool = False
     background: bool = False
 

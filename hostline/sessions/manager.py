@@ -52,6 +52,7 @@ class SessionManager:
         self._upkeep.start()
         if self._send_webhooks:
             self.webhooks.start()
+            self._upkeep.start_chores()
         return self
 
     async def __aexit__(self, *_exception: object) -> None:

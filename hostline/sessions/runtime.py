@@ -157,6 +157,7 @@ class Runtime:
             config.calling_number,
             config.telephone,
             config.initial_context,
+            config.by_text,
         )
         return self.app.userdata(self.services, call)
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from hostline.sessions.session import Session
 
 TICK_S = 0.5
+CHORES_TICK_S = 5
 RETENTION_TICK_S = 3600
 SECOND_CHANCE_S = 2
 logger = logging.getLogger(__name__)
@@ -39,6 +40,11 @@ class Upkeep:
             period = timedelta(days=days)
             every_s = min(RETENTION_TICK_S, period.total_seconds() / 4)
             self._spawn("retention", _repeat(lambda: self._erase_older_than(period), every_s))
+
+    def start_chores(self) -> None:
+        runtime = self._manager.runtime
+        if chores := runtime.app.chores:
+            self._spawn("chores", _repeat(lambda: asyncio.to_thread(chores, runtime.services), CHORES_TICK_S))
 
     async def aclose(self) -> None:
         await aio.cancel_and_wait(*self._tasks.values())

@@ -1,4 +1,4 @@
-"""Sends the outbox as Standard Webhooks. It runs apart from calls, so a dead receiver delays none."""
+"""Sends the outbox: Standard Webhooks, and texts. It runs apart from calls, so a dead receiver delays none."""
 
 import asyncio
 import logging
@@ -16,6 +16,7 @@ from hostline.sessions.address_guard import AddressGuard
 from hostline.settings import Settings
 from hostline.store import Database, StoreError
 from hostline.store.outbox import Delivery, Outbox
+from hostline.texting import TWILIO, Failure, send_text
 from hostline.waiting import within
 
 POLL_S = 0.25
@@ -32,7 +33,7 @@ class WebhookSender:
     def __init__(self, settings: Settings, database: Database) -> None:
         self.guard = AddressGuard(settings.allow_hosts)
         self.outbox = Outbox(database)
-        self._own_url = settings.webhook_url
+        self._settings, self._own_url = settings, settings.webhook_url
         try:
             self._signer = Webhook(webhook_secret(settings))
         except (ValueError, RuntimeError) as error:
@@ -68,18 +69,33 @@ class WebhookSender:
 
     async def _send(self, delivery: Delivery) -> None:
         try:
-            if (problem := await self._post(delivery)) is None:
+            if delivery.url == TWILIO:
+                failure = await self._text(delivery)
+            else:
+                failure = Failure(problem) if (problem := await self._post(delivery)) else None
+            if failure is None:
                 await asyncio.to_thread(self.outbox.delivered, delivery)
             else:
-                logger.warning("Webhook %s failed: %s", delivery.id, problem)
-                await asyncio.to_thread(
-                    self.outbox.failed, delivery, problem, retry_in=retry_delay(delivery.attempts + 1)
+                logger.warning(
+                    "%s %s failed: %s", "Text" if delivery.url == TWILIO else "Webhook", delivery.id, failure.problem
                 )
+                retry_in = None if failure.is_final else retry_delay(delivery.attempts + 1)
+                await asyncio.to_thread(self.outbox.failed, delivery, failure.problem, retry_in=retry_in)
         except StoreError as error:
             logger.warning("%s", error)
         finally:
             del self._sending[delivery.url]
             self._finished_one.set()
+
+    async def _text(self, delivery: Delivery) -> Failure | None:
+        if not await asyncio.to_thread(self.outbox.attempting, delivery):
+            return None
+        try:
+            # Both of its requests must end within the claim.
+            async with asyncio.timeout(TIMEOUT_S), aiohttp.ClientSession() as http:
+                return await send_text(http, self._settings, delivery)
+        except (aiohttp.ClientError, OSError, ValueError, LookupError, TypeError) as error:
+            return Failure(f"Twilio gave no usable answer ({type(error).__name__}).")
 
     async def _post(self, delivery: Delivery) -> str | None:
         """What went wrong, if anything. A redirect is never followed."""

@@ -1,4 +1,4 @@
-"""Webhooks waiting to be sent. A row is written in the same transaction as the fact that it reports."""
+"""Webhooks and texts waiting to be sent. A row is written in the same transaction as the fact that it reports."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
@@ -75,6 +75,18 @@ def standing(connection: Connection, delivery_ids: Collection[str]) -> dict[str,
     return found
 
 
+def take_outcomes(connection: Connection, delivery_ids: Collection[str]) -> dict[str, str | None]:
+    """Of tracked deliveries that are over: None if delivered, or else the last error. Those are then forgotten."""
+    row, outcomes = outbox.c, dict[str, str | None].fromkeys(delivery_ids)
+    for found in connection.execute(select(outbox).where(row.id.in_(delivery_ids))).all():
+        if found.next_attempt_at is None:
+            outcomes[found.id] = found.last_error
+            withdraw(connection, found.id)
+        else:
+            del outcomes[found.id]
+    return outcomes
+
+
 def withdraw(connection: Connection, delivery_id: str) -> bool:
     """Stops further attempts. False if it has been delivered already."""
     return connection.execute(delete(outbox).where(outbox.c.id == delivery_id)).rowcount > 0
@@ -116,6 +128,12 @@ class Outbox:
                     insert(claims), {"id": delivery.claim, "url": delivery.url, "held_until": now + hold}
                 )
         return claimed
+
+    def attempting(self, delivery: Delivery) -> bool:
+        """Counts the attempt beforehand, for whoever takes over after a crash. False if it has been withdrawn."""
+        this = update(outbox).where(outbox.c.id == delivery.id)
+        with self._database.write() as connection:
+            return connection.execute(this.values(attempts=delivery.attempts + 1)).rowcount > 0
 
     def delivered(self, delivery: Delivery) -> None:
         with self._database.write() as connection:

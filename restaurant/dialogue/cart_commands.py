@@ -11,6 +11,7 @@ from restaurant.orders.naming import Named, as_offered, dishes_named, is_offered
 from restaurant.orders.options import first_gap, has
 
 PLAIN = ("plain",)
+LONGEST_NOTE = 200
 
 
 class CartCommands(Editor):
@@ -25,8 +26,42 @@ class CartCommands(Editor):
     def carry_out(self, command: AddDish | ChangeLine) -> None:
         wishes = [wish_for(self._menu, said) for said in command.options]
         wishes += [wish_for(self._menu, said, "no") for said in command.without]
-        if not self._settles_held(command, wishes):
-            self._add_dish(command, wishes) if isinstance(command, AddDish) else self._change_line(command, wishes)
+        if isinstance(command, AddDish):
+            command = self._with_a_half_as_its_dish(command)
+        wishes += [wish_for(self._menu, said, "half") for said in command.halves]
+        if self._settles_held(command, wishes):
+            return
+        before = self._cart.model_dump(include={"lines"}), len(self.problems)
+        if isinstance(command, ChangeLine):
+            self._change_line(command, wishes)
+        elif command.dish or wishes or not (command.note and self._focus):
+            self._add_dish(command, wishes)
+        if command.note and isinstance(command, AddDish) and (line := self._cart.line(self._cart.focus)):
+            is_refused = before[0] == self._cart.model_dump(include={"lines"}) and len(self.problems) > before[1]
+            self._note(line, None if is_refused else command.note)
+
+    def _with_a_half_as_its_dish(self, command: AddDish) -> AddDish:
+        """In "a pizza, half margherita and half pepperoni", the first half says which dish the line is."""
+        dishes = dishes_named(self._menu, command.dish).dishes if command.dish else ()
+        if len(dishes) == 1 or (not command.dish and len(command.halves) < 2 and self._focus):
+            return command
+        among = [name for name in dishes or self._menu.by_name if self._menu.by_name[name].halves] or dishes
+        named = [dishes_named(self._menu, half, among=among).dishes for half in command.halves]
+        at = next((at for at, its in enumerate(named) if len(its) == 1), None)
+        if at is None:
+            return command
+        # By its whole name, the other half is a dish even where a topping is called the same.
+        halves = [its[0] if len(its) == 1 else half for half, its in zip(command.halves, named, strict=True)]
+        sizes = [wish.said for wish in dishes_named(self._menu, command.dish).wishes] if command.dish else []
+        return command.model_copy(update={"dish": " ".join([*sizes, halves.pop(at)]), "halves": halves})
+
+    def _note(self, line: Line, note: str | None) -> None:
+        """One that the menu has as an option is that option, at its price."""
+        wish = wish_for(self._menu, note or "")
+        if note and line.item and is_offered(self._menu.by_name[line.item], wish):
+            self.grant(line, [wish])
+        elif note and note not in line.note:
+            line.note, self._cart.focus = f"{line.note}, {note}".lstrip(", ")[-LONGEST_NOTE:], line.number
 
     def choose(self, index: int | None) -> None:
         order, gap = self._order, self._gap
@@ -147,6 +182,8 @@ class CartCommands(Editor):
         return all(
             has(item, line, wish.model_copy(update={"manner": ""})) or wish.said.lower() in item.description.lower()
             if wish.manner == "no"
+            else item.halves
+            if wish.manner == "half"
             else is_offered(item, wish)
             for wish in wishes
         )
@@ -155,6 +192,9 @@ class CartCommands(Editor):
         if command == ChangeLine(line=command.line, named=command.named):
             self._turn.refuse(f"Say what to change about line {line.number}.")
             self._cart.focus, self._turn.missed = line.number, True
+            return
+        if command.action == "remove" and command.note:
+            line.note = ""
             return
         if command.action == "remove":
             if left_out := [wish for wish in wishes if wish.manner == "no" and not _leaves_out(line, wish)]:
@@ -189,6 +229,7 @@ class CartCommands(Editor):
             self.become(line, line.said, named, quantity)
         else:
             self._amend(line, quantity, wishes)
+        self._note(line, command.note)
 
     def _amend(self, line: Line, quantity: int | None, wishes: list[Wish]) -> None:
         self.grant(line, wishes)
@@ -212,8 +253,12 @@ class CartCommands(Editor):
         elif having and (command.action == "remove" or command.dish):
             self.grant(having[-1], [option.model_copy(update={"manner": "no"})])
             self.grant(having[-1], [wish_for(self._menu, command.dish)] if command.dish else [])
-        elif command.action != "remove" and (command.dish or wishes or command.action == "copy" or command.quantity):
+        elif command.action != "remove" and (
+            command.dish or wishes or command.action == "copy" or command.quantity or command.note
+        ):
             self._add_dish(AddDish(dish=command.dish or said, quantity=command.quantity), wishes)
+            if not self._is_lost and (line := self._cart.line(self._cart.focus)):
+                self._note(line, command.note)
         elif said:
             self.problems.append(Problem(kind="not_in_order", words=said))
 

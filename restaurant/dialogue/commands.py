@@ -41,6 +41,7 @@ class BookTable(When):
     """They ask what is free, rather than for one time."""
     booking: Literal["new", "another"] | None = None
     """Otherwise it is about the table in hand. With `another`, they know that they already have one."""
+    waitlist: Literal["join", "leave"] | None = None
 
     @property
     def is_relative(self) -> bool:
@@ -50,6 +51,10 @@ class BookTable(When):
     @property
     def may_wait(self) -> bool:
         return self.booking == "another"
+
+
+class RunningLate(When):
+    """`later_minutes` is how late, and the others are when they will arrive."""
 
 
 class OrderDetails(When):
@@ -65,6 +70,9 @@ class AddDish(Command):
     quantity: Count | None = None
     options: Several = ()
     without: Several = ()
+    halves: Several = ()
+    """What is on one half, or on each."""
+    note: Words | None = None
 
 
 class ChangeLine(Command):
@@ -79,6 +87,8 @@ class ChangeLine(Command):
     """The change is to this many of the line. 0 is those that an earlier change left."""
     options: Several = ()
     without: Several = ()
+    halves: Several = ()
+    note: Words | None = None
 
 
 class NoteGuest(Command):
@@ -91,6 +101,8 @@ class NoteGuest(Command):
     not_allergies: Several = ()
     unnamed_allergy: Literal["stated", "possible"] | None = None
     notes: Several = ()
+    texts: bool | None = None
+    """Whether they want texts."""
 
 
 class Redo(Command):
@@ -116,7 +128,13 @@ class LookUp(Command):
 
 class TellStaff(Command):
     message: Text = ""
-    kind: Literal["complaint", "person", "other"] = "other"
+    kind: Literal["complaint", "person", "lost_property", "event", "other"] = "other"
+    thing: Words | None = None
+    """That was lost."""
+    date: Day | None = None
+    guests: Annotated[Count, Field(ge=1)] | None = None
+    occasion: Words | None = None
+    """These three are an event's."""
     requested: bool = True
     """Otherwise the caller is first asked whether they want it passed on."""
     only_announces: bool = False
@@ -130,7 +148,9 @@ class Enquiry(Command):
 
 
 class AskMenu(Enquiry):
-    about: Literal["list", "price", "description", "options", "cheapest", "contains", "free_of", "diet", "total"]
+    about: Literal[
+        "list", "price", "description", "options", "cheapest", "contains", "free_of", "diet", "total", "recommended"
+    ]
     dishes: Several = ()
     """Or categories."""
     foods: Several = ()

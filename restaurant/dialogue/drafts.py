@@ -9,8 +9,10 @@ from hostline.language.phones import parse_misheard_phone
 from hostline.store import CommitUnknown, StoreError
 from restaurant.dialogue.commands import NoteGuest
 from restaurant.dialogue.facts import DeskTurn, Facts
-from restaurant.dialogue.hearing_names import best_hearing, part_to_spell
+from restaurant.dialogue.hearing_names import best_hearing, is_left_to_staff, part_to_spell
 from restaurant.dialogue.state import DeskState, Draft, Found, Message, Search
+from restaurant.dialogue.texting import offer_texts
+from restaurant.guests.names import same_name
 
 TaskT = TypeVar("TaskT", bound=Task)
 DraftT = TypeVar("DraftT", bound=Draft)
@@ -56,6 +58,8 @@ class DraftFlow(DeskFlow[DraftT], Generic[DraftT]):
             return self.question("name", lines.spell(redo))
         if self.state.digits:
             return self.question("phone", lines.rest_of_number)
+        if not (redo or self.existing) and (question := self._ask_a_regular()):
+            return question
         if self.name is None and redo != "phone":
             return self.question("name", name)
         if redo != "phone" and (self.phone or self.existing):
@@ -66,12 +70,38 @@ class DraftFlow(DeskFlow[DraftT], Generic[DraftT]):
             "phone", phone._replace(rephrased=lines.type_number) if self.facts.call.telephone else phone
         )
 
+    def _ask_a_regular(self) -> Asked | None:
+        """Nothing but the first name is said of a guest until the caller has agreed to it, or given it."""
+        state, regular = self.state, self.facts.regular
+        if regular is None or state.is_someone_else:
+            return None
+        if state.caller.name is None:
+            return self.question("is_it_you", self.lines.is_it_you(regular.name))
+        if self._earlier_allergies and not isinstance(self.task, Message):
+            return self.question("still_allergic", self.lines.still_allergic(self._earlier_allergies))
+        return None
+
+    @property
+    def _earlier_allergies(self) -> list[str]:
+        caller, regular = self.state.caller, self.facts.regular
+        if self.state.has_reviewed_allergies or not (regular and same_name(caller.name or "", regular.name)):
+            return []
+        return [allergy for allergy in regular.allergies if allergy not in caller.allergies]
+
     def answer(self, kind: str, yes: bool) -> None:
-        if kind == "this_number":
+        state, regular = self.state, self.facts.regular if kind == "is_it_you" else None
+        if kind == "is_it_you" and yes and regular:
+            state.caller.name, state.caller.phone = regular.name, state.caller.phone or self.facts.call.calling_number
+        elif kind == "is_it_you":
+            state.is_someone_else = True
+        elif kind == "still_allergic":
+            state.caller.allergies += self._earlier_allergies if yes else []
+            state.has_reviewed_allergies = True
+        elif kind == "this_number":
             take_contact(self.turn, NoteGuest(calling_number=yes))
         elif kind.startswith("confirm"):
             # A no to the name alone is dealt with, once that has been left to the staff.
-            self.task.declined = self.lines.name_left_to_staff not in self.turn.lines
+            self.task.declined = not (is_left_to_staff(self.task) and _gives_a_name(self.turn))
         elif kind.startswith("fix"):
             self.task.declined = False
         else:
@@ -83,6 +113,8 @@ class DraftFlow(DeskFlow[DraftT], Generic[DraftT]):
         self.state.just_confirmed = self.state.unheard_code = found.code
         self.turn.emotion = "happy"
         self.turn.say(line)
+        if self.facts.is_open(found):
+            offer_texts(self.turn, found.phone, found.code)
 
 
 def take_contact(turn: DeskTurn, command: NoteGuest) -> None:
@@ -127,6 +159,10 @@ def offer_message(turn: DeskTurn, message: Message, line: str) -> None:
         earlier.text = f"{earlier.text} {message.text}"
     else:
         turn.take_up(message)
+
+
+def _gives_a_name(turn: DeskTurn) -> bool:
+    return any(isinstance(command, NoteGuest) and command.name for command in turn.commands)
 
 
 def _is_declined(turn: DeskTurn) -> bool:

@@ -9,7 +9,7 @@ from hostline.dialogue import Command, Effect, Write
 from restaurant.dialogue.state import Found
 from restaurant.guests.inbox import MessageKind
 from restaurant.orders.order import OrderRequest
-from restaurant.reservations.reservation import Booking
+from restaurant.reservations.reservation import Booking, Reservation
 
 
 class SaveTable(Write):
@@ -20,6 +20,49 @@ class SaveTable(Write):
     code: str | None = None
     revision: int | None = None
     """These two are of the reservation that is changed, as it was read."""
+
+
+class JoinWaitlist(Write):
+    unspoken: ClassVar[set[str]] = {"notes"}
+    booking: Booking
+    notes: list[str]
+    request_key: str
+    code: str | None = None
+    """Of the reservation that it would move."""
+
+
+class LeaveWaitlist(Write):
+    entries: list[str]
+
+
+class AnswerOffer(Effect):
+    entry: str
+    yes: bool
+
+
+class OfferAnswered(Command):
+    outcome: Literal["booked", "declined", "gone", "failed"]
+    reservation: Reservation | None = None
+
+
+class MarkLate(Effect):
+    code: str
+    minutes: int
+
+
+class MarkedLate(Command):
+    reservation: Reservation | None
+
+
+class SetTexts(Effect):
+    phone: str
+    agreed: bool
+    code: str | None = None
+    """Of what is to be confirmed."""
+
+
+class TextsSet(Command):
+    outcome: Literal["sent", "agreed", "withdrawn", "not_sent"]
 
 
 class SaveOrder(Write):
@@ -68,6 +111,10 @@ class NeedsAdded(Command):
     outcome: Literal["added", "too_late", "failed"]
     records: tuple[Found, ...] = ()
     line: str | None = None
+
+
+Aside = AddNeeds | AnswerOffer | MarkLate | SetTexts
+"""The effects that write, but not after a read-back in this conversation."""
 
 
 class FetchForecast(Effect):

@@ -11,9 +11,12 @@ from hostline.resources import CallInfo
 from hostline.store import StoreError
 from restaurant.dialogue.english import English
 from restaurant.dialogue.state import DeskState, Found
+from restaurant.guests.regulars import Regular
+from restaurant.guests.texts import Standing
 from restaurant.house import House
 from restaurant.orders.order import Order
 from restaurant.reservations.seating import Refusal, Seating, find_seating
+from restaurant.reservations.waitlist import Waiting
 from restaurant.venue.documents import sayable, search_words
 
 FoundT = TypeVar("FoundT", bound=Found)
@@ -54,9 +57,13 @@ class Facts:
     def orders_paused(self) -> bool:
         return self._or_else(self._house.orders.paused, False)
 
-    def seating(self, day: dt.date, at: dt.time, party_size: int, moving: str | None) -> Seating | Refusal:
+    def seating(
+        self, day: dt.date, at: dt.time, party_size: int, moving: str | None, phone: str | None = None
+    ) -> Seating | Refusal:
         by_the_hours = find_seating(self.venue, day, at, self.now)
-        return self._or_else(lambda: self._house.book.check(day, at, party_size, moving=moving), by_the_hours)
+        return self._or_else(
+            lambda: self._house.book.check(day, at, party_size, moving=moving, phone=phone), by_the_hours
+        )
 
     def free_seatings(self, day: dt.date, party_size: int, moving: str | None) -> list[Seating]:
         return self._house.book.free_seatings(day, party_size, moving=moving)
@@ -85,6 +92,37 @@ class Facts:
     def names_on_this_number(self) -> list[str]:
         number = self.call.calling_number
         return self._or_else(lambda: self._house.book.names_for(number), []) if number else []
+
+    @cached_property
+    def regular(self) -> Regular | None:
+        """Only the network's number counts, since anyone can say a number."""
+        number = self.call.calling_number
+        return self._or_else(lambda: self._house.regulars.by_number(number), None) if number else None
+
+    def waiting_on_this_number(self) -> list[Waiting]:
+        number = self.call.calling_number
+        return self._house.book.waitlist.open_for(number) if number else []
+
+    def text_standing(self, phone: str) -> Standing:
+        off: Standing = "off"
+        return self._or_else(lambda: self._house.texts.standing(phone), off)
+
+    def texted_offer(self) -> Waiting | None:
+        """If the last thing that this number was told of was the waitlist's offer."""
+        latest = next(iter(self._house.texts.notices_to(self.call.calling_number or "")), None)
+        return (
+            self._house.book.waitlist.find(latest.about) if latest and latest.about and latest.kind == "offer" else None
+        )
+
+    def texted_records(self) -> list[Found]:
+        """Those that are open and that this number has been texted about, the latest last."""
+        number = self.call.calling_number or ""
+        codes = [text.about for text in self._or_else(lambda: self._house.texts.notices_to(number), [])]
+        theirs = (found for found in self.open_for(number, required=False) if found.code in codes)
+        return sorted(theirs, key=lambda found: codes.index(found.code), reverse=True)
+
+    def full_quarters(self, besides: str | None) -> set[dt.datetime]:
+        return self._or_else(lambda: self._house.orders.full_quarters(besides), set())
 
     def is_open(self, found: Found) -> bool:
         if isinstance(found, Order):

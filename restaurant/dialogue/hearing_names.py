@@ -18,13 +18,17 @@ def best_hearing(turn: DeskTurn, draft: Draft, heard: str) -> str:
     if caller.name is None:
         return next((name for name in facts.names_on_this_number() if sounds_like(heard, name)), heard)
     name = _merged(caller.name, heard)
-    if len(draft.names_heard) < MOST_HEARINGS or isinstance(draft, Message):
+    if not is_left_to_staff(draft):
         return name
     earlier_note, note = (facts.lines.uncertain_name(names) for names in (draft.names_heard[:-1], draft.names_heard))
     caller.notes = [*(each for each in caller.notes if each != earlier_note), note]
     turn.say(facts.lines.name_left_to_staff)
     # Letters are the hardest of all to hear on a bad line.
     return max(name, caller.name, key=lambda each: sum(map(is_common_name, each.split())))
+
+
+def is_left_to_staff(draft: Draft) -> bool:
+    return len(draft.names_heard) >= MOST_HEARINGS and not isinstance(draft, Message)
 
 
 def part_to_spell(draft: Draft, name: str) -> Detail | None:

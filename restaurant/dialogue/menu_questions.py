@@ -8,7 +8,7 @@ from restaurant.dialogue.state import Takeout
 from restaurant.dialogue.takeout import TakeoutFlow
 from restaurant.dialogue.venue_questions import quotation_for
 from restaurant.orders.allergens import listed_for
-from restaurant.orders.diets import LABELS, diet_named, is_labelled, seems_to_suit
+from restaurant.orders.diets import LABELS, diet_named, is_labelled, is_marked_free_of, seems_to_suit
 from restaurant.orders.naming import dishes_named, wish_for
 from restaurant.orders.options import choices_for
 from restaurant.venue.documents import about_allergens
@@ -38,6 +38,8 @@ class MenuAnswer:
             return self._total()
         if about == "diet":
             return self._diet()
+        if about == "recommended":
+            return self._recommended()
         if not named and about != "cheapest" and (line := self._option() or self._document()):
             return self._turn.say(line)
         if not self._menu.items:
@@ -67,6 +69,8 @@ class MenuAnswer:
             return self._turn.say(lines.we_have(*self._listed([item.name for item in on_sale])))
         self._turn.say(lines.describe(on_sale[0]))
         self._prices(on_sale)
+        if on_sale[0].available:
+            self._turn.say(lines.only_served(on_sale[0]))
         if allergies := self._state.caller.allergies:  # "What about the soup?" may mean "Can I eat it?".
             self._turn.say(lines.allergens_of(on_sale[0], allergies), lines.no_promise)
         return None
@@ -130,6 +134,21 @@ class MenuAnswer:
             return []
         return [*filter(None, [quotation_for(self._turn, command.question)])]
 
+    def _recommended(self) -> None:
+        """Only what the owner has marked or written, and nothing that is listed with the caller's allergens."""
+        items, allergies = self._on_sale(self._named or self._menu.items), self._state.caller.allergies
+        now = self._turn.facts.now
+        if names := [i.name for i in items if i.recommended and i.is_served(now) and not listed_for(i, allergies)]:
+            return self._turn.say(self._lines.we_recommend(*self._listed(names)))
+        if line := quotation_for(self._turn, self._command.question):
+            return self._turn.say(line)
+        self._turn.say(self._lines.no_favourites)
+        return (
+            self._turn.say(self._lines.we_have(*self._listed([i.name for i in items])))
+            if self._named and items
+            else self._overview()
+        )
+
     def _total(self) -> None:
         order, placed = self._turn.find(Takeout), self._state.order
         if order and order.cart.lines:
@@ -146,12 +165,16 @@ class MenuAnswer:
     def _diet(self) -> None:
         diet, lines = diet_named(next(iter(self._command.foods), "vegetarian")), self._lines
         is_one_dish = len(self._named) == 1
-        is_on_the_menu = self._named and diet in LABELS
+        is_tagged = any(item.dietary for item in self._menu.items)
+        is_marked = is_tagged and any(is_labelled(item, diet) for item in self._menu.items)
+        is_on_the_menu = is_marked or (self._named and diet in LABELS)
         if not is_on_the_menu and (line := quotation_for(self._turn, self._command.question)):
             return self._turn.say(line)
         items = self._on_sale(self._named or self._menu.items)
-        labelled = [item.name for item in items if is_labelled(item, diet)]
-        likely = [item.name for item in items if seems_to_suit(item, diet) and item.name not in labelled]
+        labelled = [item.name for item in items if is_labelled(item, diet) and (item.dietary or not is_marked)]
+        likely = [
+            item.name for item in items if not is_marked and seems_to_suit(item, diet) and item.name not in labelled
+        ]
         if is_one_dish and not labelled:
             self._state.dishes = [self._named[0].name]
             return self._turn.say(lines.not_labelled(self._named[0], diet), lines.ingredients(self._named[0]))
@@ -173,7 +196,7 @@ class MenuAnswer:
             return [lines.allergens_of_unknown_dish]
         items = self._on_sale(named or self._menu.items)
         having = [item.name for item in items if listed_for(item, asked)]
-        unknown = [item.name for item in items if item.allergens is None]
+        unknown = [item.name for item in items if item.allergens is None and not is_marked_free_of(item, asked)]
         without = [item.name for item in items if item.name not in (*having, *unknown)]
         if command.about == "contains" and having:
             self._state.dishes = []

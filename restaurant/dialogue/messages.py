@@ -1,7 +1,7 @@
 """Messages for the staff, and putting a caller through to them."""
 
-from hostline.dialogue import Answer, Asked
-from restaurant.dialogue.commands import NoteGuest, Steer, TellStaff
+from hostline.dialogue import Answer, Asked, Command
+from restaurant.dialogue.commands import BookTable, NoteGuest, Steer, TellStaff
 from restaurant.dialogue.drafts import DraftFlow
 from restaurant.dialogue.effects import LeaveMessage, Transfer, Transferred
 from restaurant.dialogue.facts import DeskTurn
@@ -9,6 +9,17 @@ from restaurant.dialogue.state import Message, Table, Takeout
 from restaurant.dialogue.venue_questions import quotation_for
 
 LONGEST_MESSAGE = 2000
+BRIEF_ANSWER_WORDS = 4
+PARTICULARS = {"event": ("date", "guests", "occasion"), "lost_property": ("thing",)}
+
+
+def as_a_particular(turn: DeskTurn, command: Command) -> Command:
+    """While an event is being taken down, a day and a head count are its own, and no table's."""
+    message = turn.top
+    if isinstance(message, Message) and message.kind == "event" and isinstance(command, BookTable):
+        is_its_own = (command.date or command.party_size) and not (command.booking and not message.asking)
+        return TellStaff(kind="event", date=command.date, guests=command.party_size) if is_its_own else command
+    return command
 
 
 def tell_staff(turn: DeskTurn, command: TellStaff) -> None:
@@ -40,18 +51,26 @@ def _take_message(turn: DeskTurn, command: TellStaff) -> None:
     message = turn.find(Message)
     if message is None:
         message, turn.state.unanswered = Message(kind=command.kind, text=turn.state.unanswered), ""
-        if command.requested and not command.message and not message.text:
+        if message.kind in PARTICULARS:
+            turn.say(turn.facts.lines.staff_see_to[message.kind])
+        elif command.requested and not command.message and not message.text:
             turn.say(turn.facts.lines.will_take_message)
     elif message.kind == "other" or (command.kind == "complaint" and message.kind != "person"):
         message.kind = command.kind
-    if command.message not in message.text:
+    given = {name: value for name in PARTICULARS.get(message.kind, ()) if (value := getattr(command, name))}
+    message.particulars |= {name: turn.facts.lines.particular(value) for name, value in given.items()}
+    if message.asking and command.message and not given:
+        message.particulars[message.asking] = command.message.rstrip(". ")
+    elif command.message not in message.text and not (
+        message.asking in given and len(command.message.split()) <= BRIEF_ANSWER_WORDS
+    ):
         is_restated = message.text and message.text in command.message
         message.text = (command.message if is_restated else f"{message.text} {command.message}".strip())[
             :LONGEST_MESSAGE
         ]
     message.declined, message.is_announced = False, command.only_announces
     turn.take_up(message)
-    if command.requested:
+    if command.requested or message.kind in PARTICULARS:
         MessageFlow(turn, message).accept()
 
 
@@ -80,25 +99,30 @@ class MessageFlow(DraftFlow[Message]):
         task, lines = self.task, self.lines
         if not task.accepted:
             return self.question("yes_no", lines.offer_message)
-        if not task.text or task.is_announced:
+        if task.asking:  # Each is asked for only once, since they may not know yet.
+            task.particulars.setdefault(task.asking, "")
+        task.asking = next((name for name in PARTICULARS.get(task.kind, ()) if name not in task.particulars), None)
+        if task.asking:
+            return self.question("message", lines.ask_particular[task.asking])
+        if not self._text or task.is_announced:
             return self.question("message", lines.ask_message)
         if question := self.ask_for_contact(lines.message_from, lines.call_back_on):
             return question
         if task.declined:
             return self.question("phone", lines.fix_message)
-        return self.read_back("confirm", lines.message_read_back(task.text, self.name or "", self.phone or ""))
+        return self.read_back("confirm", lines.message_read_back(self._text, self.name or "", self.phone or ""))
 
     def propose(self) -> LeaveMessage | None:
         task, name, phone = self.task, self.name, self.phone
-        if not (task.accepted and task.text and self.has_contact and name and phone):
+        if not (task.accepted and self._text and self.has_contact and name and phone):
             return None
         key = self.facts.request_key("message", task.number)
-        return LeaveMessage(kind=task.kind, text=task.text, name=name, phone=phone, request_key=key)
+        return LeaveMessage(kind=task.kind, text=self._text, name=name, phone=phone, request_key=key)
 
     def answer(self, kind: str, yes: bool) -> None:
         if kind == "yes_no" and yes:
             self.accept()
-        elif kind == "message" and self.task.text:
+        elif kind == "message" and (self.task.text or self.task.asking):
             return
         elif kind == "yes_no" or (kind in ("message", "name", "phone") and not yes and len(self.turn.commands) == 1):
             self.drop()
@@ -115,6 +139,10 @@ class MessageFlow(DraftFlow[Message]):
     def drop(self) -> None:
         super().drop()
         self.turn.say(self.lines.no_problem)
+
+    @property
+    def _text(self) -> str:
+        return f"{self.task.text} {self.lines.particulars(self.task.particulars)}".strip()
 
     def _lapse(self) -> None:
         self.state.unanswered = self.task.text

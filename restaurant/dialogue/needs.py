@@ -26,7 +26,10 @@ def take_needs(turn: DeskTurn, command: NoteGuest) -> None:
         pass_on_needs(turn, lines.allergy_noted(stated) if stated else lines.noted)
     if command.unnamed_allergy and not stated and not turn.find(UnnamedAllergy):
         turn.take_up(UnnamedAllergy(is_certain=command.unnamed_allergy == "stated"))
-    if command.not_allergies:
+    if command.not_allergies and turn.asked and turn.asked.kind == "still_allergic" and (regular := turn.facts.regular):
+        kept = [allergy for allergy in regular.allergies if not are_related(allergy, command.not_allergies)]
+        caller.allergies, turn.state.has_reviewed_allergies = merged(caller.allergies, kept), True
+    elif command.not_allergies:
         others = [allergy for allergy in caller.allergies if keys_of(allergy) not in map(keys_of, stated)]
         named = [allergy for allergy in others if keys_of(allergy) in map(keys_of, command.not_allergies)]
         if named := named or [allergy for allergy in others if are_related(allergy, command.not_allergies)]:

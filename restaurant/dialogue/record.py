@@ -16,6 +16,7 @@ AWAITING = {kind: kind for kind in ("date", "time", "name", "phone", "item", "op
     "offer": "time",
     "pickup": "time",
     "this_number": "phone",
+    "is_it_you": "name",
     "dish": "item",
     "which_line": "item",
     "fix_order": "item",

@@ -9,13 +9,16 @@ from restaurant.dialogue import effects, state
 from restaurant.dialogue.call_out import CallOutFlow
 from restaurant.dialogue.drafts import DeskFlow, take_contact
 from restaurant.dialogue.facts import DeskTurn, Facts
+from restaurant.dialogue.late import LateFlow, as_a_delay, marked_late
 from restaurant.dialogue.menu_questions import MenuAnswer
-from restaurant.dialogue.messages import MessageFlow, tell_staff, transferred
+from restaurant.dialogue.messages import MessageFlow, as_a_particular, tell_staff, transferred
 from restaurant.dialogue.needs import AllergyRemovalFlow, UnnamedAllergyFlow, needs_added, take_needs
-from restaurant.dialogue.searches import CancellationFlow, SearchFlow, hold_for_search, look_up
+from restaurant.dialogue.searches import CancellationFlow, SearchFlow, hold_for_search, look_up, running_late
 from restaurant.dialogue.tables import TableFlow, book_table
 from restaurant.dialogue.takeout import OrderCommand, TakeoutFlow, take_order
+from restaurant.dialogue.texting import TextOfferFlow, recall_texts, texts_set, wish_for_texts
 from restaurant.dialogue.venue_questions import answer_from_documents, tell_of_venue
+from restaurant.dialogue.waiting import LeavingFlow, answers_an_offer, leave_waitlist, offer_answered
 from restaurant.reservations.reservation import Reservation
 
 WAY_OUT_AFTER_MISSES = 3
@@ -50,10 +53,14 @@ class DeskRules(Rules[state.DeskState, Facts]):
         state.AllergyRemoval: AllergyRemovalFlow,
         state.CallOut: CallOutFlow,
         state.Guess: GuessFlow,
+        state.Late: LateFlow,
+        state.Leaving: LeavingFlow,
+        state.TextOffer: TextOfferFlow,
     }
 
     def begin(self, turn: DeskTurn) -> None:
         desk = turn.state
+        recall_texts(turn)
         desk.earlier_question = turn.asked.kind if turn.asked else "open"
         if not any(isinstance(command, Written) for command in turn.commands):
             desk.unheard_code = None if turn.heard else desk.unheard_code
@@ -64,9 +71,14 @@ class DeskRules(Rules[state.DeskState, Facts]):
     def apply(self, turn: DeskTurn, command: Command) -> None:
         if (call_out := turn.find(state.CallOut)) and not CallOutFlow(turn, call_out).screen(command):
             return
+        command = as_a_particular(turn, as_a_delay(turn, command))
         if hold_for_search(turn, command):
             return
         match command:
+            case c.BookTable(waitlist="leave"):
+                leave_waitlist(turn)
+            case c.RunningLate():
+                running_late(turn, command)
             case c.BookTable():
                 book_table(turn, command)
             case c.AddDish() | c.ChangeLine() | c.OrderDetails():
@@ -74,6 +86,8 @@ class DeskRules(Rules[state.DeskState, Facts]):
             case c.NoteGuest():
                 take_contact(turn, command)
                 take_needs(turn, command)
+                if command.texts is not None:
+                    wish_for_texts(turn, command.texts)
             case c.Redo():
                 _redo(turn, command)
             case c.LookUp():
@@ -94,6 +108,12 @@ class DeskRules(Rules[state.DeskState, Facts]):
                 _answer_with_no_task(turn, command)
             case effects.NeedsAdded():
                 needs_added(turn, command)
+            case effects.MarkedLate():
+                marked_late(turn, command)
+            case effects.OfferAnswered():
+                offer_answered(turn, command)
+            case effects.TextsSet():
+                texts_set(turn, command)
             case effects.Transferred():
                 transferred(turn, command)
             case effects.Forecasted():
@@ -167,7 +187,7 @@ def _answer_with_no_task(turn: DeskTurn, command: Answer) -> None:
             take_order(turn, [c.AddDish(dish=desk.dishes[command.choice - (command.choice > 0)])])
         else:
             turn.missed = True
-    elif len(turn.commands) > 1 or turn.top:
+    elif turn.top or answers_an_offer(turn, command) or len(turn.commands) > 1:
         return
     elif command.answer == "no":
         _steer(turn, "goodbye" if turn.asked and turn.asked.kind == "more_help" else "hello")

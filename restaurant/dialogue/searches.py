@@ -8,12 +8,13 @@ from typing import TypeVar
 from hostline.dialogue import Asked, Command
 from hostline.errors import HostlineError
 from hostline.language import parse_digits
-from restaurant.dialogue.commands import BookTable, Held, LookUp, OrderDetails, When
+from restaurant.dialogue.commands import BookTable, Held, LookUp, OrderDetails, RunningLate, When
 from restaurant.dialogue.drafts import DeskFlow
 from restaurant.dialogue.effects import Cancel
 from restaurant.dialogue.facts import DeskTurn
+from restaurant.dialogue.late import note_lateness
 from restaurant.dialogue.needs import pass_on_needs
-from restaurant.dialogue.state import Cancellation, Draft, Found, Message, Search, Table, Takeout
+from restaurant.dialogue.state import Cancellation, Draft, Found, Late, Message, Search, Table, Takeout
 from restaurant.dialogue.tables import TableFlow
 from restaurant.dialogue.takeout import OrderCommand, TakeoutFlow, reopened
 from restaurant.guests.names import same_name
@@ -46,13 +47,22 @@ def look_up(turn: DeskTurn, command: LookUp) -> None:
             SearchFlow(turn, search).hand_to_staff(turn.facts.lines.staff_can_help)
 
 
+def running_late(turn: DeskTurn, command: RunningLate) -> None:
+    search = turn.find(Search) or Search()
+    if asking := turn.find(Late):
+        turn.finish(asking)
+        search.digits = asking.code
+    search.late, search.date = command, turn.facts.venue.hours.service_day(turn.facts.now)
+    turn.take_up(search)
+
+
 def hold_for_search(turn: DeskTurn, command: Command) -> bool:
     """Whether the command is about the booking that is being looked for."""
     search = turn.find(Search)
     if search is None or (search is not turn.top and search.number not in turn.raised):
         return False
     is_changing = search.purpose == "change" or (search.purpose == "check" and search.number in turn.raised)
-    if isinstance(command, BookTable) and not command.booking:
+    if isinstance(command, BookTable) and not (command.booking or command.waitlist):
         if search.candidates or not is_changing:
             search.date = command.date or search.date
             return command.date is not None
@@ -144,6 +154,8 @@ class SearchFlow(DeskFlow[Search]):
         self.turn.say(line)
         message = self.turn.find(Message) or Message()
         text = self.lines.gave_no_code(task.purpose, task.kind, task.name, task.date)
+        if task.late:
+            text = self.lines.late_with_no_code(task.late, task.name)
         message.text = message.text if text in message.text else f"{message.text} {text}".strip()
         self.turn.hand_over(task, message)
 
@@ -195,6 +207,10 @@ class SearchFlow(DeskFlow[Search]):
         if not self.facts.is_open(found):
             self.state.release(found.code)
             return turn.say(lines.status(found))
+        if task.late:
+            self.state.hold(found)
+            turn.finish(task)
+            return note_lateness(turn, found, task.late)
         if task.purpose != "check" and found.status == "ready":
             turn.say(lines.already_made(task.purpose))
             turn.hand_over(task, Message(text=lines.wants_with_order(task.purpose, found.code)))

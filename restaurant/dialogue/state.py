@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from hostline.dialogue import State, Task
-from restaurant.dialogue.commands import BookingKind, ChangeLine, Detail, Held, Offer, Purpose
+from restaurant.dialogue.commands import BookingKind, ChangeLine, Detail, Held, Offer, Purpose, RunningLate
 from restaurant.guests.inbox import MessageKind
-from restaurant.orders.cart import Cart
+from restaurant.orders.cart import Cart, Line
 from restaurant.orders.order import Order
 from restaurant.reservations.reservation import ClockTime, Reservation
 
@@ -62,6 +62,9 @@ class Table(Draft):
     rival: str | None = None
     """The code of a booking that this one may be meant to replace."""
     is_another: bool = False
+    full_at: tuple[dt.date, ClockTime] | None = None
+    """The last time that was asked for and taken."""
+    waits: bool = False
 
 
 class Takeout(Draft):
@@ -75,6 +78,8 @@ class Takeout(Draft):
     held: ChangeLine | None = None
     """A change that could be to any of the lines in `held_for`."""
     held_for: list[int] = []
+    not_served: list[Line] = []
+    """Left off because of the pickup time. They come back if that changes to suit them."""
 
 
 class Message(Draft):
@@ -85,6 +90,9 @@ class Message(Draft):
     """False while it is only an offer."""
     is_announced: bool = False
     """The text so far only leads up to it."""
+    particulars: dict[str, str] = {}
+    """What staff need for this kind of message. One that was asked for and not given is empty."""
+    asking: str | None = None
 
 
 class Search(Task):
@@ -101,6 +109,23 @@ class Search(Task):
     changes: list[Held] = []
     redo: Detail | None = None
     """These two were asked for before it was found."""
+    late: RunningLate | None = None
+
+
+class Late(Task):
+    type: Literal["late"] = "late"
+    code: str
+
+
+class Leaving(Task):
+    type: Literal["leaving"] = "leaving"
+    entries: list[str]
+
+
+class TextOffer(Task):
+    type: Literal["text_offer"] = "text_offer"
+    phone: str
+    code: str | None
 
 
 class Cancellation(Task):
@@ -133,7 +158,8 @@ class Guess(Task):
     held: Held
 
 
-AnyTask = Table | Takeout | Message | Search | Cancellation | UnnamedAllergy | AllergyRemoval | CallOut | Guess
+Aside = UnnamedAllergy | AllergyRemoval | Guess | Late | TextOffer
+AnyTask = Table | Takeout | Message | Search | Cancellation | CallOut | Leaving | Aside
 
 
 class DeskState(State):
@@ -158,6 +184,13 @@ class DeskState(State):
     """The last thing that the desk could not help with, which a message may be about."""
     earlier_question: str = "open"
     call_out: Literal["begun", "kept"] | None = None
+    is_someone_else: bool = False
+    """Than the guest who is known by this calling number."""
+    has_reviewed_allergies: bool = False
+    waiting: list[str] = []
+    """The waitlist's entries that this call made."""
+    wants_texts: bool | None = None
+    offer_answered: bool = False
 
     def grant(self, code: str) -> None:
         self.access.codes = [*(other for other in self.access.codes if other != code), code]

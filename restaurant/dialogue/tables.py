@@ -8,13 +8,15 @@ from hostline.dialogue import Asked
 from hostline.errors import HostlineError
 from restaurant.dialogue.commands import BookTable, Held
 from restaurant.dialogue.drafts import DraftFlow, offer_message
-from restaurant.dialogue.effects import SaveTable
+from restaurant.dialogue.effects import JoinWaitlist, SaveTable
 from restaurant.dialogue.facts import DeskTurn
 from restaurant.dialogue.free_times import worth_offering
 from restaurant.dialogue.state import Message, Search, Table, merged
+from restaurant.dialogue.texting import offer_texts
 from restaurant.guests.names import same_name
 from restaurant.reservations.reservation import Booking, Reservation
 from restaurant.reservations.seating import Refusal, Seating, refuse_day, settle_time
+from restaurant.reservations.waitlist import Waiting
 
 DETAILS = ("date", "time", "party_size")
 ROUND_UP_MINUTES = 5
@@ -35,7 +37,7 @@ def book_table(turn: DeskTurn, command: BookTable) -> None:
         table = Table(is_another=command.booking == "another")
     elif table is None and booked and not command.booking and turn.facts.is_open(booked := turn.facts.latest(booked)):
         is_whole = command.date and command.time and command.party_size
-        table = Table(rival=booked.code) if is_whole else Table(booked=booked)
+        table = Table(rival=booked.code) if is_whole and not command.waitlist else Table(booked=booked)
     elif table is None and command.is_relative and not command.booking:
         turn.take_up(Search(purpose="change", kind="reservation", changes=[Held(table=command)]))
         return None
@@ -78,6 +80,13 @@ class TableFlow(DraftFlow[Table]):
         ):
             given["party_size"] = max(1, party_size + command.more_guests)
         given = {detail: value for detail, value in given.items() if value is not None}
+        if command.waitlist and not self.facts.venue.reservations.waitlist:
+            self.turn.refuse("There is no waitlist.", self.lines.no_waitlist)
+        elif command.waitlist:
+            given = dict(zip(("date", "time"), task.full_at or (), strict=False)) | given
+            task.waits, task.parts_heard = True, {}
+        elif task.full_at and (command.offer or given.keys() & {"date", "time"}):
+            task.waits, task.parts_heard = False, {} if task.waits else task.parts_heard
         for detail, value in given.items():
             setattr(task, detail, value)
         if "time" in given:
@@ -138,21 +147,22 @@ class TableFlow(DraftFlow[Table]):
             return self.question("fix", lines.what_to_change)
         parts = lines.table_parts(write.booking)
         word = partial(lines.table_read_back, parts, changing=bool(task.booked))
+        if task.waits:
+            word = partial(lines.waitlist_read_back, parts)
         return self.read_back_in_parts("confirm", parts, word)
 
-    def propose(self) -> SaveTable | None:
+    def propose(self) -> SaveTable | JoinWaitlist | None:
         task, caller, details = self.task, self.state.caller, {detail: self.value(detail) for detail in DETAILS}
         if None in details.values() or not self.has_contact or task.wants or task.offered or task.rival:
             return None
         booked = task.booked
         allergies = merged(booked.allergies if booked else [], caller.allergies)
-        return SaveTable(
-            booking=Booking.model_validate(details | {"name": self.name, "phone": self.phone, "allergies": allergies}),
-            notes=merged(booked.notes if booked else [], caller.notes),
-            request_key=self._key,
-            code=self.code,
-            revision=booked.revision if booked else None,
-        )
+        booking = Booking.model_validate(details | {"name": self.name, "phone": self.phone, "allergies": allergies})
+        notes = merged(booked.notes if booked else [], caller.notes)
+        if task.waits:
+            return JoinWaitlist(booking=booking, notes=notes, request_key=self._key, code=self.code)
+        revision = booked.revision if booked else None
+        return SaveTable(booking=booking, notes=notes, request_key=self._key, code=self.code, revision=revision)
 
     def answer(self, kind: str, yes: bool) -> None:
         task = self.task
@@ -182,8 +192,13 @@ class TableFlow(DraftFlow[Table]):
         search.changes = [Held(table=changes)]
         self.turn.hand_over(task, search)
 
-    def written(self, record: Reservation) -> None:
-        self.confirmed(record, self.lines.confirmed(record))
+    def written(self, record: Reservation | Waiting) -> None:
+        if isinstance(record, Reservation):
+            return self.confirmed(record, self.lines.confirmed(record))
+        self.turn.finish(self.task)
+        self.state.waiting.append(record.id)
+        self.turn.say(self.lines.booking_stands_for_now if self.task.booked else None, self.lines.on_waitlist)
+        return offer_texts(self.turn, record.phone, None)
 
     def not_saved(self) -> str:
         return self.lines.table_not_saved(changing=bool(self.task.booked))
@@ -235,13 +250,23 @@ class TableFlow(DraftFlow[Table]):
             return self._offer(times or free[-1 if wants == "later" else 0 :][:1] or self._nearest(day, at), day)
         if task.offered:
             return self._offer_question(day)
-        seating = facts.seating(day, at, party_size or 1, self.code) if at is not None else day_refusal
+        phone = self.phone or facts.call.calling_number
+        seating = facts.seating(day, at, party_size or 1, self.code, phone) if at is not None else day_refusal
+        if task.waits and seating is Refusal.FULL:
+            task.full_at = (day, at)
+            return None
+        if task.waits and isinstance(seating, Seating) and party_size:
+            task.waits, task.parts_heard = False, {}
+            self.turn.say(lines.no_need_to_wait)
         if isinstance(seating, Seating):
             task.date = seating.day if task.date else None
         if not isinstance(seating, Refusal):
             return None
         line = lines.day_refused(day_refusal, day) if day_refusal else lines.time_refused(seating, day)
         self.turn.refuse(f"That table cannot be had: {(day_refusal or seating).replace('_', ' ')}.", line)
+        if seating is Refusal.FULL and facts.venue.reservations.waitlist:
+            task.full_at = (day, at)
+            self.turn.say(lines.can_wait)
         self.turn.say(lines.booking_stands_for_now if task.booked else None)
         return self._other_day() if day_refusal else self._offer(self._nearest(day, at), day)
 
@@ -268,7 +293,7 @@ class TableFlow(DraftFlow[Table]):
         return self.question("date", self.lines.other_day)
 
     def _same_meal(self) -> Reservation | None:
-        if self.task.booked or self.task.is_another or not self.phone:
+        if self.task.booked or self.task.is_another or self.task.waits or not self.phone:
             return None
         starts_at = dt.datetime.combine(self.value("date"), self.value("time"), self.facts.venue.timezone)
         theirs = (found for found in self.facts.open_for(self.phone, required=False) if isinstance(found, Reservation))

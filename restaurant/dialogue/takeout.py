@@ -14,11 +14,12 @@ from restaurant.dialogue.effects import SaveOrder
 from restaurant.dialogue.facts import DeskTurn
 from restaurant.dialogue.state import Search, Takeout, merged
 from restaurant.orders.allergens import listed_for
-from restaurant.orders.cart import Cart, Line
+from restaurant.orders.cart import Cart, Line, Problem
 from restaurant.orders.options import first_gap, reconcile
 from restaurant.orders.order import Order, OrderLine, OrderRefused, OrderRequest
 from restaurant.orders.pickup import pickup_time
-from restaurant.orders.pricing import totals
+from restaurant.orders.pricing import dishes_in, parts_of, totals
+from restaurant.venue.menu import Item
 
 OrderCommand = AddDish | ChangeLine | OrderDetails
 SMALL_HOURS_END = 5
@@ -67,14 +68,10 @@ class TakeoutFlow(DraftFlow[Takeout]):
         self._drop_what_is_gone()
         editing = CartCommands(self.turn, task, self._sold_out)
         for command in commands:
-            if not isinstance(command, OrderDetails):
-                editing.carry_out(command)
+            self._take_pickup(command) if isinstance(command, OrderDetails) else editing.carry_out(command)
         self._report(editing)
-        for command in commands:
-            if isinstance(command, OrderDetails):
-                self._take_pickup(command)
-                if command.done and not editing.problems:
-                    self._finish_choosing(drops_gaps=len(commands) == 1)
+        if any(isinstance(command, OrderDetails) and command.done for command in commands) and not editing.problems:
+            self._finish_choosing(drops_gaps=len(commands) == 1)
         was_asked_what_to_change = self.turn.asked and self.turn.asked.kind == "fix_order"
         if was_asked_what_to_change and commands == [OrderDetails(done=True)] and (write := self.propose()):
             self.drop() if self._is_as_placed(write.request) else None
@@ -107,6 +104,8 @@ class TakeoutFlow(DraftFlow[Takeout]):
         self._warn_of_allergens()
         if (ready := self.ready_at(announce=True)) is None:
             return None
+        if any(self._not_served(line, ready) for line in cart.lines):  # The time has moved since they were added.
+            self._report(CartCommands(self.turn, task, self._sold_out))
         if task.held:
             choices = [line for number in task.held_for if (line := cart.line(number))]
             return self.question("which_line", lines.which_line(choices), [f"line {line.number}" for line in choices])
@@ -204,7 +203,8 @@ class TakeoutFlow(DraftFlow[Takeout]):
         if placed and wanted == placed.pickup_at and not self._additions():
             return wanted
         try:
-            return pickup_time(self.facts.venue, wanted, self.facts.now)
+            full = self.facts.full_quarters(placed.code if placed else None)
+            return pickup_time(self.facts.venue, wanted, self.facts.now, full)
         except OrderRefused as refusal:
             if announce:
                 task.pickup_at = refusal.earliest
@@ -242,10 +242,12 @@ class TakeoutFlow(DraftFlow[Takeout]):
             self.turn.say(self.lines.problems(problems), self.lines.taken_off)
 
     def _report(self, editing: CartCommands) -> None:
+        not_served = self._keep_to_serving_times(editing)
         task, edits = self.task, editing.finish()
+        edits.removed = [line for line in edits.removed if line.number not in {each.number for each in task.not_served}]
         made = edits.added or edits.changed or edits.removed or edits.swapped
         if not self._is_paused():
-            self.turn.say(self.lines.edited(edits))
+            self.turn.say(self.lines.edited(edits), *map(self.lines.not_served, not_served))
         self.turn.refusals += [f"{problem.words}: {problem.kind.replace('_', ' ')}." for problem in edits.problems]
         self.turn.missed |= not made and any(problem.kind == "unknown" for problem in edits.problems)
         if task.held and sum(task.cart.line(number) is not None for number in task.held_for) < 2:
@@ -257,6 +259,30 @@ class TakeoutFlow(DraftFlow[Takeout]):
             task.complete |= bool(task.placed and task.cart.lines and not edits.problems)
         if made and (focus := task.cart.line(task.cart.focus)):
             self.state.dishes = [focus.item] if focus.item else []
+
+    def _not_served(self, line: Line, ready: dt.datetime) -> list[Item]:
+        menu, placed = self.facts.menu, self.task.placed
+        if line.item not in menu.by_name or (
+            placed and placed.pickup_at == ready and line.item not in self._additions()
+        ):
+            return []
+        return [item for name in dishes_in(menu, line.ordered()) if not (item := menu.by_name[name]).is_served(ready)]
+
+    def _keep_to_serving_times(self, editing: CartCommands) -> list[Item]:
+        """Returns the dishes that it has left off."""
+        task = self.task
+        if not any(item.available for item in self.facts.menu.items) or (ready := self.ready_at()) is None:
+            return []
+        for line in [line for line in task.not_served if not self._not_served(line, ready)]:
+            task.not_served.remove(line)
+            if line.item in self.facts.menu.by_name and all(other.item != line.item for other in task.cart.lines):
+                task.cart.append(line)
+        left_off = [(line, items) for line in task.cart.lines if (items := self._not_served(line, ready))]
+        for line, items in left_off:
+            editing.remove(line)
+            task.not_served = [*(other for other in task.not_served if other.item != line.item), line]
+            editing.problems.append(Problem(kind="not_served", words=items[0].name))
+        return [items[0] for _, items in left_off]
 
     def _finish_choosing(self, *, drops_gaps: bool, only: Line | None = None) -> None:
         task, cart = self.task, self.task.cart
@@ -295,12 +321,13 @@ class TakeoutFlow(DraftFlow[Takeout]):
     def _warn_of_allergens(self) -> None:
         """Once for each dish, whether the allergy or the dish was mentioned first."""
         allergies, warned = self.state.caller.allergies, self.state.warned
-        for dish in dict.fromkeys(line.item for line in self.task.cart.ordered() if allergies):
-            item = self.facts.menu.by_name[dish]
-            listed = listed_for(item, allergies)
-            if (key := f"{dish}: {listed}") not in warned and (listed or item.allergens is None):
+        for part in (
+            part for line in self.task.cart.ordered() if allergies for part in parts_of(self.facts.menu, line)
+        ):
+            listed, is_unknown = listed_for(part, allergies), isinstance(part, Item) and part.allergens is None
+            if (key := f"{part.name}: {listed}") not in warned and (listed or is_unknown):
                 warned.append(key)
-                self.turn.say(self.lines.allergy_warning(item, listed))
+                self.turn.say(self.lines.allergy_warning(part, listed))
 
 
 def _rebased(cart: Cart, old: Order, new: Order) -> Cart:

@@ -1,15 +1,20 @@
 """Carries the step's effects to the venue's records. Each blocks on the database, and is safe to repeat."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from hostline.dialogue import Write
+from hostline.dialogue import Command, Write
+from hostline.errors import HostlineError
 from hostline.resources import CallInfo
 from restaurant.dialogue import effects
 from restaurant.dialogue.english import English
 from restaurant.dialogue.state import Found, merged
+from restaurant.guests import text_wording
 from restaurant.house import House
 from restaurant.orders.order import Order, OrderRequest
 from restaurant.records import Stale
+from restaurant.reservations.reservation import Unavailable
+from restaurant.reservations.waitlist import UnknownWaiting
 
 ATTEMPTS = 5
 
@@ -27,6 +32,11 @@ class Writer:
             case effects.SaveTable(code=str(code)):
                 changes = write.booking.model_dump() | {"notes": write.notes}
                 return book.change(code, changes, notify, revision=write.revision)
+            case effects.JoinWaitlist():
+                booking = write.booking.model_copy(update={"notes": write.notes})
+                return book.waitlist.join(booking, request_key=write.request_key, moving=write.code, notify=notify)
+            case effects.LeaveWaitlist():
+                return [book.waitlist.leave(entry) for entry in write.entries]
             case effects.SaveOrder():
                 request = write.request.model_copy(update={"notes": write.notes})
                 if write.code:
@@ -43,6 +53,50 @@ class Writer:
 
                 return tuple(self._amend(write.codes, without))
         raise TypeError(f"There is no way to store {type(write).__name__}.")
+
+    def do(self, effect: effects.Aside, on_failure: Callable[[HostlineError], None]) -> Command:
+        """A failure is a result too, so that the caller is told of it."""
+        work: Callable[[], Command]
+        failure: Command
+        match effect:
+            case effects.AddNeeds():
+                work, failure = partial(self.add_needs, effect), effects.NeedsAdded(outcome="failed")
+            case effects.AnswerOffer():
+                work, failure = partial(self._answer_offer, effect), effects.OfferAnswered(outcome="failed")
+            case effects.MarkLate():
+                work, failure = partial(self._mark_late, effect), effects.MarkedLate(reservation=None)
+            case effects.SetTexts():
+                work, failure = partial(self._set_texts, effect), effects.TextsSet(outcome="not_sent")
+        try:
+            return work()
+        except HostlineError as error:
+            on_failure(error)
+            return failure
+
+    def _answer_offer(self, answer: effects.AnswerOffer) -> effects.OfferAnswered:
+        book = self._house.book
+        if not answer.yes:
+            book.waitlist.leave(answer.entry, "declined")
+            return effects.OfferAnswered(outcome="declined")
+        try:
+            reservation = book.reserve_from_waitlist(answer.entry, self._notify)
+        except (Unavailable, UnknownWaiting):
+            return effects.OfferAnswered(outcome="gone")
+        return effects.OfferAnswered(outcome="booked", reservation=reservation)
+
+    def _mark_late(self, late: effects.MarkLate) -> effects.MarkedLate:
+        return effects.MarkedLate(reservation=self._house.book.mark_late(late.code, late.minutes, self._notify))
+
+    def _set_texts(self, wish: effects.SetTexts) -> effects.TextsSet:
+        house = self._house
+        if not wish.agreed:
+            house.texts.withdraw_consent(wish.phone)
+            return effects.TextsSet(outcome="withdrawn")
+        if found := wish.code and (house.book.find(wish.code) or house.orders.find(wish.code)):
+            is_sent = house.texts.agree(wish.phone, (found.code, text_wording.confirmation(house.venue, found)))
+            return effects.TextsSet(outcome="sent" if is_sent else "not_sent")
+        house.texts.agree(wish.phone)
+        return effects.TextsSet(outcome="agreed")
 
     def add_needs(self, needs: effects.AddNeeds) -> effects.NeedsAdded:
         def with_needs(found: Found) -> tuple[list[str], list[str]]:

@@ -14,7 +14,9 @@ from hostline.store.paging import page_of, position
 from restaurant.records import Records
 from restaurant.tables import messages
 
-MessageKind = Literal["large_party", "complaint", "question", "person", "missed_call", "other"]
+MessageKind = Literal[
+    "large_party", "complaint", "question", "person", "missed_call", "lost_property", "event", "other"
+]
 MessageStatus = Literal["new", "done"]
 
 

@@ -6,6 +6,7 @@ import jellyfish
 from rapidfuzz import fuzz
 
 SAME_SPELLING, SAME_SOUND, ALIKE = 85, 60, 68
+TITLES = {"mr", "mrs", "ms", "miss", "mister", "dr", "doctor"}
 
 
 def same_name(said: str, stored: str) -> bool:

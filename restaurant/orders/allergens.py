@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from restaurant.orders.words import FILLER, keys_of, word_set
-from restaurant.venue.menu import Item
+from restaurant.venue.menu import Item, Option
 
 # Wide on purpose: a needless warning costs a sentence, and a missed one much more.
 FAMILIES = [
@@ -19,7 +19,7 @@ FAMILIES = [
 ALLERGEN_WORDS = frozenset().union(*FAMILIES)
 
 
-def listed_for(item: Item, allergies: Iterable[str]) -> list[str]:
+def listed_for(item: Item | Option, allergies: Iterable[str]) -> list[str]:
     """The dish's listed allergens that are, or are related to, any of these."""
     named = list(allergies)
     return [allergen for allergen in item.allergens or () if are_related(allergen, named)]

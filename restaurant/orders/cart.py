@@ -13,7 +13,7 @@ class Wish(BaseModel):
     said: str
     keys: tuple[str, ...]
     manner: str = ""
-    """Empty, "extra" or "no"."""
+    """Empty, "extra", "no" or "half"."""
 
 
 class Line(BaseModel):
@@ -23,6 +23,7 @@ class Line(BaseModel):
     variation: str | None = None
     quantity: int = 1
     options: list[str] = []
+    note: str = ""
     said: str = ""
     candidates: tuple[str, ...] = ()
     wishes: list[Wish] = []
@@ -31,7 +32,7 @@ class Line(BaseModel):
     """Options that the caller's words fit equally well."""
 
     def ordered(self) -> OrderLine:
-        return OrderLine(item=self.item or "", variation=self.variation, quantity=self.quantity, options=self.options)
+        return OrderLine(item=self.item or "", **self.model_dump(include={"variation", "quantity", "options", "note"}))
 
 
 class Cart(BaseModel):
@@ -56,7 +57,17 @@ class Cart(BaseModel):
 
 
 class Problem(BaseModel):
-    kind: Literal["unknown", "not_offered", "over_limit", "sold_out", "not_in_order", "quantity", "full"]
+    kind: Literal[
+        "unknown",
+        "not_offered",
+        "over_limit",
+        "sold_out",
+        "not_in_order",
+        "quantity",
+        "full",
+        "no_halves",
+        "not_served",
+    ]
     words: str
     item: str = ""
     limit: int = 0

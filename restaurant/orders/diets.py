@@ -1,5 +1,7 @@
 """Which dishes may suit a diet, going only by what the menu says of them."""
 
+from collections.abc import Sequence
+
 from restaurant.orders.allergens import listed_for
 from restaurant.orders.words import keys_of, word_set
 from restaurant.venue.menu import Item
@@ -21,8 +23,17 @@ def diet_named(said: str) -> str:
 
 
 def is_labelled(item: Item, diet: str) -> bool:
+    if item.dietary:
+        tags = {keys_of(tag) for tag in (*item.dietary, *["vegetarian"] * ("vegan" in item.dietary))}
+        return keys_of(diet) in tags
     said = _said_of(item)
     return "non" not in said and (bool(LABELS[diet] & said) if diet in LABELS else set(keys_of(diet)) <= said)
+
+
+def is_marked_free_of(item: Item, allergens: Sequence[str]) -> bool:
+    marks = [tag.removesuffix(" free") for tag in item.dietary if tag.endswith(" free")]
+    # Exactly, since "shrimp free" says nothing of crab.
+    return all(keys_of(allergen) in map(keys_of, marks) for allergen in allergens)
 
 
 def seems_to_suit(item: Item, diet: str) -> bool:

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 
 from restaurant.orders.cart import Cart, Line, Problem, Wish
 from restaurant.orders.naming import Named, as_offered, dishes_named, is_offered
-from restaurant.orders.options import gap_in, grant, size_by_count
-from restaurant.venue.menu import Menu
+from restaurant.orders.options import choices_for, gap_in, grant, size_by_count
+from restaurant.orders.order import HALF
+from restaurant.orders.pricing import half_named, other_halves
+from restaurant.orders.words import FILLER
+from restaurant.venue.menu import Item, Menu
 
 MAX_QUANTITY = 50
 MAX_LINES = 50
@@ -68,13 +71,36 @@ class Editor:
             line.wishes = [*line.wishes, *wishes]
             return
         item = self._menu.by_name[line.item]
-        for wish in (each for whole in wishes if whole.keys for each in as_offered(item, whole)):
+        for wish in (wish for wish in wishes if wish.manner == "half"):
+            self._halve(item, line, wish)
+        wholes = (whole for whole in wishes if whole.keys and whole.manner != "half")
+        for wish in (each for whole in wholes for each in as_offered(item, whole)):
             beside = dishes_named(self._menu, wish.said) if not wish.manner and not is_offered(item, wish) else None
             is_a_dish = beside and len(beside.dishes) == 1 and not beside.wishes and beside.dishes != (item.name,)
             if beside and is_a_dish and self._menu.by_name[beside.dishes[0]].category != item.category:
                 self.add(wish.said, beside, None)  # "A burger with a cola"
             elif problem := grant(item, line, wish):
                 self.problems.append(problem)
+
+    def _halve(self, item: Item, line: Line, wish: Wish) -> None:
+        """A topping if there is one of that name, and otherwise another dish."""
+        if not item.halves:
+            self.problems.append(Problem(kind="no_halves", words=wish.said, item=item.name))
+            return
+        others = [other.name for other in other_halves(self._menu, item)]
+        dishes = dishes_named(self._menu, wish.said, among=[item.name, *others]).dishes
+        toppings = [c.name for c in choices_for(item, wish.keys) if half_named(self._menu, item, HALF + c.name)]
+        if dishes == (item.name,) or set(wish.keys) <= FILLER:
+            return  # That half is as the dish comes.
+        is_a_dish = len(dishes) == 1 and (wish.said in others or not toppings)
+        if is_a_dish and dishes[0] in self._sold_out:
+            self.problems.append(Problem(kind="sold_out", words=dishes[0]))
+        elif is_a_dish or toppings:
+            name = dishes[0] if is_a_dish else toppings[0]
+            replaced = [name, HALF + name, *(HALF + other for other in others if is_a_dish)]
+            line.options = [*(option for option in line.options if option not in replaced), HALF + name]
+        else:
+            self.problems.append(Problem(kind="not_offered", words=f"half {wish.said}", item=item.name))
 
     def part_of(self, line: Line, count: int | None) -> Line:
         if not count or not 0 < count < line.quantity:
@@ -109,7 +135,11 @@ class Editor:
         """Lines that have come to be the same are made one, and then the cart is compared with how it was."""
         cart, kept = self._cart, dict[object, Line]()
         for line in cart.lines:
-            key = line.number if gap_in(self._menu, line) else (line.item, line.variation, frozenset(line.options))
+            key = (
+                line.number
+                if gap_in(self._menu, line)
+                else (line.item, line.variation, frozenset(line.options), line.note)
+            )
             twin = kept.setdefault(key, line)
             if twin is not line and twin.quantity + line.quantity > MAX_QUANTITY:
                 self.problems.append(Problem(kind="quantity", words=line.said, limit=MAX_QUANTITY))

@@ -1,7 +1,7 @@
-"""One venue's takeout orders. Every method but `pickup_time` blocks on the database."""
+"""One venue's takeout orders. Every method blocks on the database."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import date, datetime, time, timedelta
 from typing import Any, Literal
@@ -9,15 +9,21 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, RowMapping, Select, insert, select, update
 
 from hostline.clock import wall_time
+from hostline.resources import Resources
 from hostline.store import Page
 from hostline.store.paging import page_of, position
+from restaurant.guests import text_wording
+from restaurant.guests.texts import Kind, Texts
 from restaurant.orders import tickets
 from restaurant.orders.order import Order, OrderLine, OrderRefused, OrderRequest, OrderStatus, UnknownOrder
 from restaurant.orders.pickup import pickup_time
-from restaurant.orders.pricing import check_line, totals
+from restaurant.orders.pricing import check_line, dishes_in, totals
 from restaurant.orders.stock import Stock
 from restaurant.records import require_revision
 from restaurant.tables import orders
+from restaurant.venue import Venue
+from restaurant.venue.hours import QUARTER_HOUR, quarter_of
+from restaurant.venue.menu import Menu
 
 # A time that was quoted in the read-back still holds while the caller says yes.
 QUOTE_HOLDS = timedelta(minutes=5)
@@ -28,8 +34,19 @@ row = orders.c
 
 
 class Orders(Stock):
+    def __init__(self, venue: Callable[[], Venue], menu: Callable[[], Menu], resources: Resources) -> None:
+        super().__init__(venue, menu, resources)
+        self._texts = Texts(venue, resources)
+
     def pickup_time(self, wanted: datetime | None) -> datetime:
-        return pickup_time(self.venue, wanted, self.now())
+        return pickup_time(self.venue, wanted, self.now(), self.full_quarters())
+
+    def full_quarters(self, besides: str | None = None) -> set[datetime]:
+        """The quarter hours in which no more orders can be due. The order with the code `besides` does not count."""
+        if self.venue.takeout.orders_per_quarter_hour is None:
+            return set()
+        with self._database.read() as connection:
+            return self._full_quarters(connection, besides)
 
     def place(self, request: OrderRequest, *, request_key: str, notify: Sequence[str] = ()) -> Order:
         """Commits an order. A key that was used before amends its order, and never adds a second."""
@@ -40,7 +57,7 @@ class Orders(Stock):
             identity = {"venue": self._venue_id, "code": code, "request_key": request_key, "revision": 1}
             values = self._checked(connection, request, None)
             connection.execute(insert(orders), values | identity | {"created_at": wall_time()})
-            return self._publish(connection, "order_created", code, notify)
+            return self._text(connection, "confirmation", self._publish(connection, "order_created", code, notify))
 
     def change(
         self, code: str, request: OrderRequest, notify: Sequence[str] = (), *, revision: int | None = None
@@ -61,7 +78,7 @@ class Orders(Stock):
                 raise OrderRefused("too_late")
             require_revision(existing.revision, revision)
             self._update(connection, existing, {"status": "cancelled"})
-            return self._publish(connection, "order_cancelled", code, notify)
+            return self._text(connection, "cancellation", self._publish(connection, "order_cancelled", code, notify))
 
     def mark(self, code: str, status: Literal["placed", "ready", "collected"], *, revision: int | None = None) -> Order:
         """Records how far the kitchen has got."""
@@ -75,7 +92,7 @@ class Orders(Stock):
                 tickets.withdraw(connection, existing)  # Arriving now, it would have the food made twice.
             order = self._require(connection, row.code == code)
             self._announce(connection, "order_changed", order, ())
-            return order
+            return self._text(connection, "ready", order) if (existing.status, status) == ("placed", "ready") else order
 
     def find(self, code: str) -> Order | None:
         with self._database.read() as connection:
@@ -128,7 +145,23 @@ class Orders(Stock):
             raise OrderRefused("too_late")
         require_revision(old.revision, revision)
         self._update(connection, old, self._checked(connection, request, old if old.status == "placed" else None))
-        return self._publish(connection, "order_changed", old.code, notify)
+        new = self._publish(connection, "order_changed", old.code, notify)
+        return (
+            new if (new.lines, new.pickup_at) == (old.lines, old.pickup_at) else self._text(connection, "change", new)
+        )
+
+    def _text(self, connection: Connection, kind: Kind, order: Order) -> Order:
+        key = f"{kind}:{order.code}" + (f":{order.revision}" if kind in ("change", "cancellation") else "")
+        body = text_wording.about_order(self.venue, kind, order)
+        self._texts.send(connection, order.phone, kind, body, key=key, about=order.code)
+        return order
+
+    def _full_quarters(self, connection: Connection, besides: str | None) -> set[datetime]:
+        if (cap := self.venue.takeout.orders_per_quarter_hour) is None:
+            return set()
+        due = select(row.pickup_at).where(row.venue == self._venue_id, row.pickup_at > self.now() - QUARTER_HOUR)
+        pickups = connection.scalars(due.where(row.status != "cancelled", row.code != (besides or "")))
+        return {quarter for quarter, count in Counter(map(quarter_of, pickups)).items() if count >= cap}
 
     def _checked(self, connection: Connection, request: OrderRequest, old: Order | None) -> dict[str, Any]:
         """The columns of a placed order. What `old` already holds needs no more stock and no more time."""
@@ -137,7 +170,7 @@ class Orders(Stock):
             raise OrderRefused("not_on_menu")
         for line in request.lines:
             check_line(menu, line)
-        added = _counts(request.lines) - _counts(old.lines if old else [])
+        added = _counts(menu, request.lines) - _counts(menu, old.lines if old else [])
         if added and self._paused(connection):
             raise OrderRefused("paused")
         if gone := sorted(self._sold_out(connection) & set(added)):
@@ -145,12 +178,16 @@ class Orders(Stock):
         cost = totals(venue, menu, request.lines)
         if cost.total_cents != request.total_cents:
             raise OrderRefused("price_changed")
+        full = self._full_quarters(connection, old.code if old else None)
         if old and not added and request.pickup_at in (None, old.pickup_at):
             pickup_at = old.pickup_at
         elif request.pickup_at:
-            pickup_at = pickup_time(venue, request.pickup_at, self.now() - QUOTE_HOLDS)
+            pickup_at = pickup_time(venue, request.pickup_at, self.now() - QUOTE_HOLDS, full)
         else:
-            pickup_at = pickup_time(venue, None, self.now())
+            pickup_at = pickup_time(venue, None, self.now(), full)
+        for name in added if old and pickup_at == old.pickup_at else _counts(menu, request.lines):
+            if not menu.by_name[name].is_served(pickup_at):
+                raise OrderRefused("not_served", name)
         asked = request.model_dump(include=set(OrderRequest.model_fields))
         return asked | asdict(cost) | {"pickup_at": pickup_at, "status": "placed"}
 
@@ -181,5 +218,5 @@ class Orders(Stock):
         return Order.model_validate(values | {"pickup_at": values["pickup_at"].astimezone(self.venue.timezone)})
 
 
-def _counts(lines: Sequence[OrderLine]) -> Counter[str]:
-    return Counter(line.item for line in lines for _ in range(line.quantity))
+def _counts(menu: Menu, lines: Sequence[OrderLine]) -> Counter[str]:
+    return Counter(name for line in lines for name in dishes_in(menu, line) * line.quantity)

@@ -84,10 +84,10 @@ class MenuIndex:
     def __init__(self, menu: Menu) -> None:
         self.menu = menu
         self.by_folded_name = {item.name.casefold(): item for item in menu.items}
-        categories = {name: keys_of(name) for name in {item.category for item in menu.items}}
+        categories = {names: keys_of(" ".join(names)) for names in {item.categories for item in menu.items}}
         self.category_words = {key for keys in categories.values() for key in keys}
         self.items = Lexicon(
-            (item.name, keys_of(name), categories[item.category])
+            (item.name, keys_of(name), categories[item.categories])
             for item in menu.items
             for name in (item.name, *item.aliases)
         )

@@ -65,7 +65,7 @@ def dishes_named(menu: Menu, said: str, wishes: Sequence[Wish] = (), among: Sequ
     fits: dict[str, tuple[tuple[bool, bool, int], frozenset[str], list[Word]]] = {}
     for name, form in index.items.sharing(keys or hints):
         item = menu.by_name[name]
-        own = form | set(keys_of(item.category))
+        own = form | set(keys_of(" ".join(item.categories)))
         is_whole = bool(form) and form <= keys | hints
         if (among and name not in among) or not (is_whole or (keys or hints) & own - FILLER or keys <= own):
             continue

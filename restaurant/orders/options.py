@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from restaurant.orders.cart import Cart, Line, Problem, Wish
 from restaurant.orders.lexicon import without_manner
+from restaurant.orders.order import HALF
+from restaurant.orders.pricing import half_named
 from restaurant.orders.words import FILLER, JOINERS, keys_of
 from restaurant.venue.menu import Item, Menu, ModifierGroup
 
@@ -77,13 +79,14 @@ def choose(item: Item, line: Line, choice: Choice) -> Problem | None:
         line.options = [name for name in line.options if name not in rivals]
     elif choice.group.max is not None and len(rivals) >= choice.group.max:
         return Problem(kind="over_limit", words=choice.name, item=item.name, limit=choice.group.max)
-    line.options = [*line.options, choice.name]
+    line.options = [*(name for name in line.options if name != HALF + choice.name), choice.name]
     return None
 
 
 def _leave_out(item: Item, line: Line, wish: Wish, choices: list[Choice]) -> Problem | None:
     line.either = ()
     chosen = {choice.name for manner in ("", "extra") for choice in choices_for(item, wish.keys, manner)}
+    chosen |= {name for name in line.options if name.startswith(HALF) and {*wish.keys} <= {*keys_of(name)}}
     if chosen & set(line.options):
         line.options = [name for name in line.options if name not in chosen]
     elif listed := [choice for choice in choices if choice.manner == "no"]:
@@ -139,7 +142,11 @@ def reconcile(menu: Menu, cart: Cart, sold_out: set[str]) -> list[Problem]:
         if line.variation not in (sizes := [variation.name for variation in item.variations]):
             line.variation = sizes[0] if len(sizes) == 1 else None
         offered = {option.name for group in item.groups for option in group.options}
-        gone = [name for name in line.options if name not in offered and not name.startswith("No ")]
+        gone = [
+            name
+            for name in line.options
+            if name not in offered and not name.startswith("No ") and not half_named(menu, item, name)
+        ]
         problems += [Problem(kind="not_offered", words=name, item=item.name) for name in gone]
         line.options = [name for name in line.options if name not in gone]
     cart.lines = kept

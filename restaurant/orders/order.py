@@ -3,12 +3,24 @@
 import datetime as dt
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from hostline.errors import Conflict, NotFound
 
+HALF = "Half: "
 OrderStatus = Literal["placed", "ready", "collected", "cancelled"]
-Reason = Literal["closed", "too_soon", "sold_out", "not_on_menu", "bad_options", "price_changed", "too_late", "paused"]
+Reason = Literal[
+    "closed",
+    "too_soon",
+    "busy",
+    "not_served",
+    "sold_out",
+    "not_on_menu",
+    "bad_options",
+    "price_changed",
+    "too_late",
+    "paused",
+]
 
 
 class OrderLine(BaseModel):
@@ -18,6 +30,9 @@ class OrderLine(BaseModel):
     variation: str | None = None
     quantity: int = 1
     options: list[str] = []
+    """One that is on half of the dish, or the dish that its other half is, has `HALF` before it."""
+    note: str = Field(default="", exclude_if=lambda note: not note)
+    """For the kitchen, in the caller's words."""
 
 
 class OrderRequest(BaseModel):

@@ -1,18 +1,43 @@
 """When an order can be collected. Pure rules, with no storage."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 
 from restaurant.orders.order import OrderRefused
 from restaurant.venue import Venue
-from restaurant.venue.hours import DAY
+from restaurant.venue.hours import DAY, QUARTER_HOUR, quarter_of
 
 DAYS_AHEAD = 14
 QUOTE_STEP_MINUTES = 5
 
 
-def pickup_time(venue: Venue, wanted: datetime | None, now: datetime) -> datetime:
-    """`wanted`, or the soonest time when that is None, in the venue's zone. Raises `OrderRefused`."""
+def pickup_time(venue: Venue, wanted: datetime | None, now: datetime, full: Collection[datetime] = ()) -> datetime:
+    """`wanted`, or the soonest time when that is None, in the venue's zone. Raises `OrderRefused`.
+
+    `full` has the start of each quarter hour in which no more orders can be due.
+    """
+    try:
+        moment = _by_the_hours(venue, wanted, now)
+    except OrderRefused as refusal:
+        refusal.earliest = _with_room(venue, refusal.earliest, now, full)
+        raise
+    free = _with_room(venue, moment, now, full)
+    if free is None or (wanted and free != moment):
+        raise OrderRefused("busy", earliest=free)
+    return free
+
+
+def _with_room(venue: Venue, moment: datetime | None, now: datetime, full: Collection[datetime]) -> datetime | None:
+    while moment and quarter_of(moment) in full:
+        following = quarter_of(moment) + QUARTER_HOUR
+        try:
+            moment = _by_the_hours(venue, following, now)
+        except OrderRefused as refusal:
+            moment = refusal.earliest if refusal.earliest and refusal.earliest > following else None
+    return moment
+
+
+def _by_the_hours(venue: Venue, wanted: datetime | None, now: datetime) -> datetime:
     zone = venue.timezone
     # In UTC, because sums and comparisons within one zone ignore daylight saving.
     ready = now.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(minutes=venue.takeout.prep_minutes)

@@ -1,28 +1,32 @@
 """Which of a venue's tables are free, given its book. Every method blocks on the database."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from hostline.errors import Conflict
+from hostline.errors import InvalidRequest
 from restaurant.records import Records
-from restaurant.reservations.reservation import Booking, Unavailable
+from restaurant.reservations.reservation import Booking, TableTaken, Unavailable
 from restaurant.reservations.seating import (
     Occupancy,
     Refusal,
     Seating,
+    as_it_stands,
     can_take,
     find_seating,
     free_table,
+    is_free,
+    is_within_pace,
     refuse_day,
     seatings_on,
     turn_end,
 )
-from restaurant.tables import reservations
+from restaurant.tables import reservations, waitlist
 from restaurant.venue import Venue
 from restaurant.venue.hours import DAY
+from restaurant.venue.profile import JOINED
 
 DAYS_SEARCHED = 14
 row = reservations.c
@@ -33,11 +37,13 @@ class Floor(Records):
     def _ours(self) -> ColumnElement[bool]:
         return row.venue == self._venue_id
 
-    def check(self, day: date, at: time, party_size: int, *, moving: str | None = None) -> Seating | Refusal:
-        """Whether there is a table just now. The reservation with the code `moving` is not in the way."""
+    def check(
+        self, day: date, at: time, party_size: int, *, moving: str | None = None, phone: str | None = None
+    ) -> Seating | Refusal:
+        """Whether there is a table just now. Neither the reservation `moving` nor a hold for `phone` is in the way."""
         with self._database.read() as connection:
             try:
-                return self._place(connection, day, at, party_size, moving)[0]
+                return self._place(connection, day, at, party_size, moving, phone)[0]
             except Unavailable as refused:
                 return refused.reason
 
@@ -56,49 +62,96 @@ class Floor(Records):
             return []
         with self._database.read() as connection:
             booked = self._occupancy(connection, seatings, moving)
-        return [seating for seating in seatings if free_table(venue, seating, party_size, booked)]
+        return [
+            seating
+            for seating in seatings
+            if is_within_pace(venue, seating, party_size, booked) and free_table(venue, seating, party_size, booked)
+        ]
 
     def _placed(
-        self, connection: Connection, booking: Booking, moving: str | None, table: str | None
+        self, connection: Connection, booking: Booking, moving: str | None, table: str | None, *, override: bool = False
     ) -> dict[str, Any]:
         """The columns of a confirmed booking, at the table that was asked for or else at one found for it."""
-        seating, found = self._place(connection, booking.date, booking.time, booking.party_size, moving)
-        if table:
-            self._require_table(connection, table, seating, booking.party_size, moving)
+        try:
+            seating, found = self._place(
+                connection, booking.date, booking.time, booking.party_size, moving, booking.phone
+            )
+            if table:
+                self._require_table(connection, table, seating, booking, moving)
+            broken = []
+        except (Unavailable, TableTaken) as refusal:
+            if not override:
+                raise
+            seating, found, broken = self._forced(connection, booking, moving, table, refusal)
         when = {"date": seating.day, "starts_at": seating.starts_at, "ends_at": turn_end(self.venue, seating)}
-        return booking.model_dump() | when | {"table": table or found, "status": "confirmed"}
+        return booking.model_dump() | when | {"table": table or found, "status": "confirmed", "overridden": broken}
+
+    def _forced(
+        self, connection: Connection, booking: Booking, moving: str | None, table: str | None, refusal: Exception
+    ) -> tuple[Seating, str, list[str]]:
+        """Where staff's booking goes whatever the rules say, and which of them that breaks."""
+        venue, rules = self.venue, self.venue.reservations
+        seating = find_seating(venue, booking.date, booking.time, self.now())
+        if isinstance(seating, Refusal):
+            starts_at = datetime.combine(booking.date, booking.time, venue.timezone).astimezone(UTC)
+            seating = Seating(booking.date, booking.time, starts_at)
+        booked, seats = self._occupancy(connection, [seating], moving), rules.seats_by_table | rules.seats_by_join
+        if not seats or (table and not {*table.split(JOINED)} <= seats.keys()):
+            raise InvalidRequest("The venue has no such table. Choose one of those in venue.toml.")
+        free = [place for place in seats if is_free(venue, place, seating, booked)]
+        nearest = min(free or seats, key=lambda place: (abs(seats[place] - booking.party_size), seats[place]))
+        table = table or free_table(venue, seating, booking.party_size, booked) or nearest
+        reason = refusal.reason if isinstance(refusal, Unavailable) else Refusal.FULL
+        broken = {
+            str(reason): reason is not Refusal.FULL,
+            "too_many_arrivals": not is_within_pace(venue, seating, booking.party_size, booked),
+            "table_taken": not is_free(venue, table, seating, booked),
+            "table_too_small": sum(seats[part] for part in table.split(JOINED)) < booking.party_size,
+        }
+        return seating, table, [rule for rule, is_broken in broken.items() if is_broken]
 
     def _require_table(
-        self, connection: Connection, table: str, seating: Seating, party_size: int, moving: str | None
+        self, connection: Connection, table: str, seating: Seating, booking: Booking, moving: str | None
     ) -> None:
-        if not can_take(self.venue, table, seating, party_size, self._occupancy(connection, [seating], moving)):
-            raise Conflict("That table is taken then, or does not seat the party. Choose another.")
+        booked = self._occupancy(connection, [seating], moving, booking.phone)
+        if not can_take(self.venue, table, seating, booking.party_size, booked):
+            raise TableTaken("That table is taken then, or does not seat the party. Choose another.")
 
     def _place(
-        self, connection: Connection, day: date, at: time, party_size: int, moving: str | None
+        self, connection: Connection, day: date, at: time, party_size: int, moving: str | None, phone: str | None = None
     ) -> tuple[Seating, str]:
         if party_size > self.venue.reservations.largest_party:
             raise Unavailable(Refusal.PARTY_TOO_LARGE)
         seating = find_seating(self.venue, day, at, self.now())
         if isinstance(seating, Refusal):
             raise Unavailable(seating)
-        table = free_table(self.venue, seating, party_size, self._occupancy(connection, [seating], moving))
-        if table is None:
+        booked = self._occupancy(connection, [seating], moving, phone)
+        if (table := free_table(self.venue, seating, party_size, booked)) is None:
             raise Unavailable(Refusal.FULL)
+        if not is_within_pace(self.venue, seating, party_size, booked):
+            raise Unavailable(Refusal.FULL, "Too many guests arrive in that quarter hour.")
         return seating, table
 
-    def _occupancy(self, connection: Connection, seatings: Sequence[Seating], moving: str | None) -> list[Occupancy]:
-        """The reservations that may overlap a turn from any of the seatings."""
-        starts = sorted(seatings, key=lambda seating: seating.starts_at)
-        first, last = starts[0].starts_at, turn_end(self.venue, starts[-1])
-        query = select(row.table, row.party_size, row.starts_at, row.ends_at).where(
+    def _occupancy(
+        self, connection: Connection, seatings: Sequence[Seating], moving: str | None, phone: str | None = None
+    ) -> list[Occupancy]:
+        """The reservations and the waitlist's holds that may overlap a turn from any of the seatings."""
+        starts, now, held = sorted(seating.starts_at for seating in seatings), self.now(), waitlist.c
+        turn = timedelta(minutes=self.venue.reservations.turn_minutes)
+        query = select(
+            row.table, row.party_size, row.starts_at, row.ends_at, row.seated_at, row.left_at, row.late_minutes
+        ).where(
             self._ours,
             row.status == "confirmed",
             row.code != (moving or ""),
-            row.starts_at.between(first - DAY, last),  # No turn is longer than a day.
-            row.ends_at > first,
+            row.starts_at.between(starts[0] - DAY, starts[-1] + DAY),  # No turn is longer than a day.
+            row.seated_at.is_not(None) | ((row.starts_at < starts[-1] + turn) & (row.ends_at > starts[0] - turn)),
         )
-        return [Occupancy(*found) for found in connection.execute(query)]
+        holds = select(held.table, held.party_size, held.starts_at, held.ends_at, held.phone).where(
+            held.venue == self._venue_id, held.status == "offered", held.held_until > now
+        )
+        others = [Occupancy(*found[:-1]) for found in connection.execute(holds) if not phone or found.phone != phone]
+        return as_it_stands(self.venue, [Occupancy(*found) for found in connection.execute(query)], now) + others
 
 
 def _nearest(free: Sequence[Seating], day: date, at: time, venue: Venue) -> list[Seating]:

@@ -31,6 +31,11 @@ class Reservation(Booking):
     starts_at: dt.datetime
     ends_at: dt.datetime
     seated_at: dt.datetime | None = None
+    left_at: dt.datetime | None = None
+    late_minutes: int | None = None
+    """Set once the guest has said that they are running late. 0 if they did not say by how much."""
+    overridden: list[str] = []
+    """The rules that staff chose to break for it."""
     revision: int = 1
     """Counts changes. A change that names it is refused if the reservation has changed since."""
 
@@ -40,9 +45,13 @@ class Reservation(Booking):
 
 
 class Unavailable(Conflict):
-    def __init__(self, reason: Refusal) -> None:
-        super().__init__(f"That table cannot be booked: {reason.replace('_', ' ')}.")
+    def __init__(self, reason: Refusal, detail: str = "") -> None:
+        super().__init__(f"That table cannot be booked: {reason.replace('_', ' ')}. {detail}".strip())
         self.reason = reason
+
+
+class TableTaken(Conflict):
+    pass
 
 
 class UnknownReservation(NotFound):

@@ -1,15 +1,15 @@
 """When a venue seats guests, and at which table. Pure rules, with no storage."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
 
 from restaurant.venue import Venue
-from restaurant.venue.hours import DAY
+from restaurant.venue.hours import DAY, QUARTER_HOUR, quarter_of
+from restaurant.venue.profile import JOINED
 
-OFFER_STEP = timedelta(minutes=15)
+OFFER_STEP = QUARTER_HOUR
 
 
 class Refusal(StrEnum):
@@ -36,6 +36,29 @@ class Occupancy:
     party_size: int
     starts_at: datetime
     ends_at: datetime
+    seated_at: datetime | None = None
+    left_at: datetime | None = None
+    late_minutes: int | None = None
+
+    @property
+    def tables(self) -> list[str]:
+        return self.table.split(JOINED)
+
+
+def as_it_stands(venue: Venue, booked: Sequence[Occupancy], now: datetime) -> list[Occupancy]:
+    """A party that is seated holds its table until it is cleared, another is seated there, or a second turn is over."""
+    rules, standing = venue.reservations, []
+    seated = [other for other in booked if other.seated_at]
+    for party in booked:
+        ends_at = party.ends_at + timedelta(minutes=min(party.late_minutes or 0, rules.late_grace_minutes))
+        if party.left_at:
+            ends_at = party.left_at
+        elif since := party.seated_at:
+            is_replaced = any({*o.tables} & {*party.tables} and o.seated_at and o.seated_at > since for o in seated)
+            if not is_replaced and now < party.ends_at + timedelta(minutes=rules.turn_minutes):
+                ends_at = max(ends_at, now + QUARTER_HOUR)
+        standing.append(replace(party, ends_at=ends_at))
+    return standing
 
 
 def refuse_day(venue: Venue, day: date, now: datetime) -> Refusal | None:
@@ -90,28 +113,48 @@ def seatings_on(venue: Venue, day: date, now: datetime) -> Iterator[Seating]:
 
 
 def free_table(venue: Venue, seating: Seating, party_size: int, booked: Sequence[Occupancy]) -> str | None:
-    """The smallest table that seats the party and is free for the whole turn."""
-    ends_at = turn_end(venue, seating)
-    overlapping = [other for other in booked if other.starts_at < ends_at and seating.starts_at < other.ends_at]
-    tables = seats_by_table(venue)
-    taken = {other.table for other in overlapping}
-    free = [table for table in tables if table not in taken]
+    """The smallest table that seats the party and is free for the whole turn, or failing that the smallest join."""
+    overlapping = _overlapping(venue, seating, booked)
+    tables, rules = seats_by_table(venue), venue.reservations
+    taken = {table for other in overlapping for table in other.tables}
 
     def smallest(seats: int) -> str | None:
-        return next((table for table in free if tables[table] >= seats), None)
+        places = (*tables.items(), *rules.seats_by_join.items())
+        return next((place for place, size in places if size >= seats and taken.isdisjoint(place.split(JOINED))), None)
 
     # Guests whose table the owner has since removed still need somewhere to sit.
     for other in overlapping:
-        if other.table not in tables and (substitute := smallest(other.party_size)):
-            free.remove(substitute)
+        if not {*other.tables} <= tables.keys():
+            taken -= {*other.tables} - {table for each in overlapping if each is not other for table in each.tables}
+            taken |= {*(smallest(other.party_size) or other.table).split(JOINED)}
     return smallest(party_size)
 
 
 def can_take(venue: Venue, table: str, seating: Seating, party_size: int, booked: Sequence[Occupancy]) -> bool:
-    """Whether this very table seats the party and is free for the whole turn."""
+    """Whether this very table or join seats the party and is free for the whole turn."""
+    seats = seats_by_table(venue) | venue.reservations.seats_by_join
+    return is_free(venue, table, seating, booked) and seats.get(table, 0) >= party_size
+
+
+def is_free(venue: Venue, table: str, seating: Seating, booked: Sequence[Occupancy]) -> bool:
+    return all({*table.split(JOINED)}.isdisjoint(other.tables) for other in _overlapping(venue, seating, booked))
+
+
+def is_within_pace(venue: Venue, seating: Seating, party_size: int, booked: Sequence[Occupancy]) -> bool:
+    """A party larger than the cap may have a quarter hour to itself."""
+    if (cap := venue.reservations.guests_per_quarter_hour) is None:
+        return True
+    arriving = sum(other.party_size for other in booked if quarter_of(other.starts_at) == quarter_of(seating.starts_at))
+    return not arriving or arriving + party_size <= cap
+
+
+def _overlapping(venue: Venue, seating: Seating, booked: Sequence[Occupancy]) -> list[Occupancy]:
     ends_at = turn_end(venue, seating)
-    taken = {other.table for other in booked if other.starts_at < ends_at and seating.starts_at < other.ends_at}
-    return table not in taken and seats_by_table(venue).get(table, 0) >= party_size
+    return [
+        other
+        for other in booked
+        if min(other.starts_at, other.seated_at or other.starts_at) < ends_at and seating.starts_at < other.ends_at
+    ]
 
 
 def turn_end(venue: Venue, seating: Seating) -> datetime:
@@ -119,9 +162,7 @@ def turn_end(venue: Venue, seating: Seating) -> datetime:
 
 
 def seats_by_table(venue: Venue) -> dict[str, int]:
-    """Seats by label, smallest first. "4-2" is the second four-seater, however the owner orders the list."""
-    sizes = sorted(Counter(venue.reservations.tables).items())
-    return {f"{seats}-{number}": seats for seats, count in sizes for number in range(1, count + 1)}
+    return venue.reservations.seats_by_table
 
 
 def _seating(venue: Venue, day: date, wall: datetime, now: datetime) -> Seating | None:

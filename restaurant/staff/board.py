@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from restaurant.guests.inbox import Message
+from restaurant.guests.texts import Text
 from restaurant.house import House
 from restaurant.orders.order import Order
 from restaurant.reservations.reservation import Reservation
 from restaurant.reservations.seating import seats_by_table
+from restaurant.reservations.waitlist import Waiting
 from restaurant.venue import Venue
 
 HOUR = dt.timedelta(hours=1)
 DONE_MESSAGES = 20
+LATEST_TEXTS = 50
 
 
 class Period(BaseModel):
@@ -45,7 +48,13 @@ class Board(BaseModel):
     hours: list[dt.datetime]
     """Whole hours on the venue's clock that span the services and the reservations."""
     tables: list[DiningTable]
+    joins: list[DiningTable]
+    late_grace_minutes: int
     reservations: list[Reservation]
+    waitlist: list[Waiting]
+    """That day's, and those of any day that have a table held."""
+    texts: list[Text] | None
+    """The latest. Null while the venue has texts off."""
     orders: list[Order]
     orders_paused: bool
     messages: list[Message]
@@ -68,7 +77,15 @@ def read_board(house: House, day: dt.date | None) -> Board:
         services=services,
         hours=_hours(venue, [*services, *standing]),
         tables=[DiningTable(label=label, seats=seats) for label, seats in seats_by_table(venue).items()],
+        joins=[DiningTable(label=label, seats=seats) for label, seats in venue.reservations.seats_by_join.items()],
+        late_grace_minutes=venue.reservations.late_grace_minutes,
         reservations=reservations,
+        waitlist=[
+            *{
+                entry.id: entry for entry in (*house.book.waitlist.offers(), *house.book.waitlist.page(day).items)
+            }.values()
+        ],
+        texts=house.texts.page(limit=LATEST_TEXTS).items if venue.texts.sender else None,
         orders=house.orders.current(),
         orders_paused=house.orders.paused(),
         messages=house.inbox.page("new").items + house.inbox.page("done", limit=DONE_MESSAGES).items,

@@ -24,7 +24,7 @@ def _all(store: Callable[[House], Any], books: Books) -> Iterator[BaseModel]:
 
 
 def _line(line: OrderLine) -> str:
-    details = ", ".join(filter(None, [line.variation, *line.options]))
+    details = ", ".join(filter(None, [line.variation, *line.options, line.note]))
     return f"{line.quantity} x {line.item}" + (f" ({details})" if details else "")
 
 

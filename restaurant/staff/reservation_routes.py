@@ -35,9 +35,10 @@ class Changes(BaseModel):
     allergies: Labels | None = None
     notes: Labels | None = None
     table: Label | None = None
+    override: bool = Field(default=False, description="Books it whatever the rules say. `overridden` then names them.")
 
     def resolved(self, book: Book) -> dict[str, object]:
-        fields = self.model_dump(exclude_none=True, exclude={"table", "revision"})
+        fields = self.model_dump(exclude_none=True, exclude={"table", "revision", "override"})
         if self.time:
             fields["time"] = dt.time.fromisoformat(self.time)
         if self.phone:
@@ -82,12 +83,14 @@ def reservation_routes(books: Books) -> APIRouter:
     ) -> Reservation:
         """Follows the same rules as a call. A repeated `Idempotency-Key` gets the first answer, and writes nothing."""
         booking = Booking.model_validate({"phone": None} | body.resolved(book))
-        return book.reserve_once(booking, request_key=f"staff:{idempotency_key or uuid4().hex}", table=body.table)
+        return book.reserve_once(
+            booking, request_key=f"staff:{idempotency_key or uuid4().hex}", table=body.table, override=body.override
+        )
 
     @router.patch("/{code}")
     def change_reservation(book: TheirBook, code: Code, body: GuardedChanges) -> Reservation:
         """If the new time or size cannot be had, the original stands."""
-        return book.change(code, body.resolved(book), table=body.table, revision=body.revision)
+        return book.change(code, body.resolved(book), table=body.table, revision=body.revision, override=body.override)
 
     @router.put("/{code}/seated")
     def seat_party(book: TheirBook, code: Code) -> Reservation:
@@ -97,6 +100,15 @@ def reservation_routes(books: Books) -> APIRouter:
     @router.delete("/{code}/seated")
     def unseat_party(book: TheirBook, code: Code) -> Reservation:
         return book.seat(code, False)
+
+    @router.put("/{code}/left")
+    def clear_table(book: TheirBook, code: Code) -> Reservation:
+        """Sets `left_at`, and frees the table at once."""
+        return book.clear(code, True)
+
+    @router.delete("/{code}/left")
+    def unclear_table(book: TheirBook, code: Code) -> Reservation:
+        return book.clear(code, False)
 
     @router.delete("/{code}")
     def cancel_reservation(book: TheirBook, code: Code, revision: int | None = None) -> Reservation:

@@ -17,8 +17,10 @@ from restaurant.house import House
 from restaurant.orders.order import Order, OrderStatus, UnknownOrder
 from restaurant.orders.stock import Availability, Pause
 from restaurant.staff.board import Board, read_board
+from restaurant.staff.guest_routes import guest_routes
 from restaurant.staff.page_routes import page_routes
 from restaurant.staff.reservation_routes import Code, Limit, Revision, reservation_routes
+from restaurant.staff.text_routes import text_routes
 
 
 class OrderProgress(BaseModel):
@@ -38,6 +40,8 @@ def staff_routes(books: Books) -> APIRouter:
     router = APIRouter()
     router.include_router(page_routes())
     router.include_router(reservation_routes(books), prefix="/v1")
+    router.include_router(guest_routes(books), prefix="/v1")
+    router.include_router(text_routes(books))
     router.include_router(_house_routes(books), prefix="/v1")
     return router
 

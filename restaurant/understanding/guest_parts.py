@@ -23,6 +23,8 @@ def contact_in(parts: Sequence[Part], values: Values, question: str) -> dict[str
         fields["phone"] = values.phone(digits, old, is_correcting=question != "phone" or "no" in acts)
     elif acts & {"this_number", "other_number"}:
         fields["calling_number"] = "this_number" in acts
+    if acts & {"texts", "no_texts"}:
+        fields["texts"] = "no_texts" not in acts
     return fields
 
 

@@ -27,7 +27,7 @@ LONGEST_CODE = 20
 MOVES = {act: act for act in ("never_mind", "repeat", "wait", "hello", "thanks", "card", "voicemail", "not_now")}
 MOVES |= {"bye": "goodbye", "robot": "automated", "help": "hello"}
 OFFERS = {"times": "around", **{act: act for act in ("earlier", "later", "earliest", "latest")}}
-MENU_QUESTIONS = {"menu": "list", "describe": "description", "choices": "options"}
+MENU_QUESTIONS = {"menu": "list", "describe": "description", "choices": "options", "recommend": "recommended"}
 MENU_QUESTIONS |= {act: act for act in ("price", "cheapest", "contains", "free_of", "diet", "total")}
 VENUE_QUESTIONS = {"phone_number": "phone", "ready": "ready_time"}
 VENUE_QUESTIONS |= {act: act for act in ("hours", "open_now", "address", "weather")}
@@ -94,6 +94,8 @@ class Interpretation:
         # "Could you add that?" is about something else if no dish was spoken of, or the next part says more.
         if len(commands) > 1 and (unnamed > 1 or not self._state.dishes):
             commands = [command for command in commands if command != c.AddDish()] or commands
+        if any(isinstance(command, c.RunningLate) for command in commands):
+            commands = _as_one_delay(commands)
         if meant := [command for command in commands if not _is_small_talk(command)]:
             return meant
         if commands and not doubtful:
@@ -111,8 +113,13 @@ class Interpretation:
             self._commands.insert(0, c.LookUp(code=code))
         if act in ("yes", "no") or self._agrees_to_cancel(part):
             add(Answer(answer="no" if act == "no" else "yes"))
-        elif act in ("book", "give", "another", "pickup", *OFFERS):
+        elif act in ("book", "give", "another", "pickup", "waitlist", *OFFERS):
             self._take_details(part)
+        elif act == "leave_waitlist":
+            add(c.BookTable(waitlist="leave"))
+        elif act == "late":
+            add(c.RunningLate(**self._details.when(part)))
+            self._details.unusable = []  # That they are late matters, however little else was made out.
         elif act in LOOK_UPS:
             self._look_up(part)
         elif act == "no_code":
@@ -146,7 +153,10 @@ class Interpretation:
         is_another_order = act == "another" and "order" in part.text.lower()
         is_beside_dishes = act == "book" and "add" in self._acts and part.last("time") and not _names_a_table(part)
         is_for_the_order = (
-            act == "pickup" or is_another_order or is_beside_dishes or (act == "give" and self._is_ordering)
+            act == "pickup"
+            or is_another_order
+            or is_beside_dishes
+            or (act == "give" and self._is_ordering and self._question != "delay")
         )
         count = self._values.count(part.last("number") or part.last("party"))
         has_lines = bool(self._order and self._order.cart.lines)
@@ -163,6 +173,8 @@ class Interpretation:
             self._add_to_the_table(fields)
 
     def _wish(self, part: Part) -> dict[str, Any]:
+        if part.act == "waitlist":
+            return {"waitlist": "join"}
         if part.act in OFFERS and not (part.last("later_by") or part.last("earlier_by")):
             around = None if part.last("time") or part.act != "times" else mealtime(part.text)
             return {"offer": OFFERS[part.act]} | ({"time": around} if around else {})
@@ -222,12 +234,24 @@ class Interpretation:
         guest = c.NoteGuest(**contact | needs_in(parts, allergy_chance, self._question))
         added: list[Command] = [guest, *(c.Redo(detail=d, unusable=True) for d in self._details.unusable[:1])]
         if "not_allergy" in self._acts and _is_empty(guest) and not self._commands:
-            added = [Answer(answer="no") if self._question == "allergy" else c.Steer(move="carry_on")]
+            added = [
+                Answer(answer="no") if self._question in ("allergy", "still_allergic") else c.Steer(move="carry_on")
+            ]
         enquiries = (
             at for at, each in enumerate(self._commands) if isinstance(each, c.Enquiry | c.Steer) and each.may_wait
         )
         at = next(enquiries, len(self._commands))
         self._commands[at:at] = added
+
+
+def _as_one_delay(commands: list[Command]) -> list[Command]:
+    """ "We have a table at seven, and we're stuck in traffic. Ten minutes, maybe" is all about being late."""
+    whens = [each for each in commands if isinstance(each, c.RunningLate | c.BookTable)]
+    if any(isinstance(each, c.LookUp) and each.purpose in ("change", "cancel") for each in commands):
+        return [each for each in commands if not isinstance(each, c.RunningLate)]
+    minutes = next((each.later_minutes for each in reversed(whens) if each.later_minutes), None)
+    late = next(each for each in reversed(whens) if isinstance(each, c.RunningLate))
+    return [late.model_copy(update={"later_minutes": minutes}), *(each for each in commands if each not in whens)]
 
 
 def _names_a_table(part: Part) -> bool:

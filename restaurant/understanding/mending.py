@@ -14,7 +14,7 @@ from restaurant.venue.menu import Menu
 
 NUMERIC_ROLES = ("phone", "code", "number", "party", "time", "old", "qty")
 ASKED_FOR = {"date": "date", "time": "time", "offer": "time", "pickup": "time", "party": "party"}
-ASKED_FOR |= {"phone": "phone", "code": "code"}
+ASKED_FOR |= {"phone": "phone", "code": "code", "delay": "later_by"}
 SHORTEST_NAME, SHORTEST_GROUP = 2, 3
 ABOUT_A_DISH = ("add", "describe", "price", "choices", "contains")
 PRONOUNS = {"it", "that", "those", "them", "one", "any"}

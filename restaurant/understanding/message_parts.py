@@ -1,14 +1,16 @@
 """Makes a message of the parts of a turn that are for the staff, with all that was said around them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from hostline.offline.trained import Part
 from restaurant.dialogue.commands import TellStaff
 from restaurant.dialogue.state import DeskState, Message
-from restaurant.understanding.values import Values
+from restaurant.understanding.values import Values, phrase
 
-FOR_STAFF = {"person", "message", "tell", "complain"}
-BACKGROUND = {"tell", "complain", "chat", "ask", "other", "note"}
+KINDS = {"person": "person", "complain": "complaint", "event": "event", "lost": "lost_property"}
+FOR_STAFF = {"message", "tell", *KINDS}
+BACKGROUND = {"tell", "complain", "event", "lost", "chat", "ask", "other", "note"}
 NEVER_DICTATION = {"give", "no", "yes", "done", "this_number", "allergy", "never_mind", "repeat", "wait", "hello"}
 NEVER_DICTATION |= {"thanks", "card", "bye", "robot", "help"}
 OTHER_BUSINESS = {"book", "change", "cancel", "check", "add"}
@@ -42,18 +44,38 @@ def split_off_message(
 
     content = [part for part in parts if is_content(part)]
     rest = [part for part in parts if part not in content and part.act not in FOR_STAFF]
-    is_asked_for = is_open or bool(acts & {"person", "message"}) or not content
+    is_asked_for = is_open or bool(acts & {"person", "message", "event", "lost"}) or not content
     is_an_excuse = not is_asked_for and any(part.act in OTHER_BUSINESS for part in rest)
     if is_an_excuse or not (content or acts & FOR_STAFF):
         return None, [part for part in parts if part.act not in FOR_STAFF]
     said = [part.text for part in parts if part in content or (content and part.act in ("message", "allergy"))]
     is_only_a_request = {part.act for part in content} - {"chat"} == {"message"}
+    asking = message.asking if message and is_dictating else None
+    kind = next((kind for act, kind in KINDS.items() if act in acts), "other")
+    if kind == "event":  # Its day or its head count may have been taken for a table's.
+        content += [part for part in rest if part.act in ("give", "book") and (part.last("date") or part.last("party"))]
+        rest = [part for part in rest if part not in content or part.last("name") or part.last("phone")]
     return TellStaff(
         message=" ".join(said),
-        kind="person" if "person" in acts else "complaint" if "complain" in acts else "other",
+        kind=kind,  # type: ignore[arg-type]
+        **_particulars(content, asking, values),
         requested=is_asked_for or "yes" in acts,
         only_announces=is_only_a_request and not (is_begun or is_dictating or "about" in " ".join(said).split()),
     ), rest
+
+
+def _particulars(parts: Sequence[Part], asking: str | None, values: Values) -> dict[str, Any]:
+    def words(role: str, answers: str = "") -> str:
+        spans = [span for part in parts for span in part.all(role)]
+        return spans[-1] if spans else " ".join(part.text for part in parts) if asking == answers else ""
+
+    guests = values.count(words("party", "guests"))
+    return {
+        "date": values.date(words("date", "date")),
+        "guests": guests if guests and guests > 0 else None,
+        "occasion": phrase(words("occasion")) or None,
+        "thing": phrase(words("thing")) or None,
+    }
 
 
 def _adds_to_it(parts: Sequence[Part]) -> bool:

@@ -7,7 +7,7 @@ from hostline.offline.trained import Part, Span
 from restaurant.dialogue.commands import AddDish, ChangeLine
 from restaurant.orders.cart import Cart
 from restaurant.orders.naming import dishes_named
-from restaurant.understanding.values import Values, phrase
+from restaurant.understanding.values import LONGEST_VALUE, Values, phrase
 from restaurant.venue.menu import Menu
 
 MOST_OPTIONS = 30
@@ -39,10 +39,14 @@ def _command(part: Part, values: Values, menu: Menu, cart: Cart) -> AddDish | Ch
     dish, named = (phrase(words) if words else None for words in (part.last("dish"), part.last("line")))
     options, without = (tuple(map(phrase, part.all(role)))[:MOST_OPTIONS] for role in ("with", "without"))
     quantity = values.count(part.last("qty"))
+    halves = tuple(map(phrase, part.all("half")))[:MOST_OPTIONS]
+    note = ", ".join(part.all("instruction"))[:LONGEST_VALUE] or None
     if part.act == "add":
         quantity = quantity if quantity is not None else values.count(part.last("part"))
         sizes = _size_before(dish, part, menu) if dish else ()
-        return AddDish(dish=dish or named, quantity=quantity, options=(*sizes, *options), without=without)
+        return AddDish(
+            dish=dish or named, quantity=quantity, options=(*sizes, *options), without=without, halves=halves, note=note
+        )
     if part.act in ("remove", "edit") and not named:
         dish, named = None, dish
     some = part.last("part")
@@ -59,6 +63,8 @@ def _command(part: Part, values: Values, menu: Menu, cart: Cart) -> AddDish | Ch
         only=_share(some, values) if some else None,
         options=options,
         without=without,
+        halves=halves,
+        note=note,
     )
 
 

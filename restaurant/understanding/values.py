@@ -9,6 +9,7 @@ from hostline.language.phone_fixes import is_phone_fix
 from hostline.language.tokens import normalize
 from hostline.language.vocabulary import WEEKDAYS
 from restaurant.dialogue.state import DeskState, Draft, Table
+from restaurant.guests.names import TITLES
 from restaurant.venue import Venue
 
 DAY_MINUTES = {"day": 24 * 60, "night": 24 * 60, "week": 7 * 24 * 60}
@@ -17,7 +18,6 @@ AROUND_AN_ALLERGEN = {"free", "allergy", "allergies", "intolerant", "intolerance
 MEALTIMES = {"breakfast": dt.time(9), "morning": dt.time(10), "brunch": dt.time(11), "afternoon": dt.time(14, 30)}
 MEALTIMES |= dict.fromkeys(["lunch", "lunchtime"], dt.time(12, 30))
 MEALTIMES |= dict.fromkeys(["dinner", "supper", "evening", "night", "tonight"], dt.time(19))
-TITLES = {"mr", "mrs", "ms", "miss", "mister", "dr", "doctor"}
 SHORT_NUMBER_DIGITS = 4
 LONGEST_VALUE = 200
 _WEEKDAYS = re.compile(rf"\b({'|'.join(WEEKDAYS)})'?s\b", re.IGNORECASE)

@@ -1,6 +1,9 @@
 """A venue's menu. Money is in whole cents."""
 
 from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from restaurant.venue.hours import DAY, Service
 
 
 @dataclass(frozen=True)
@@ -8,6 +11,7 @@ class Option:
     name: str
     price_cents: int = 0
     aliases: tuple[str, ...] = ()
+    allergens: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,25 @@ class Item:
     allergens: tuple[str, ...] | None = None
     """In lower case. None means unknown, and empty means that the owner listed none."""
     groups: tuple[ModifierGroup, ...] = ()
+    other_categories: tuple[str, ...] = ()
+    dietary: tuple[str, ...] = ()
+    """In lower case, such as "vegan" and "gluten free"."""
+    available: tuple[tuple[int | date, Service], ...] = ()
+    """Each weekday's number or date, with a time at which it is served. Empty for always."""
+    recommended: bool = False
+    halves: bool = False
+    """Its halves may differ."""
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        return (self.category, *self.other_categories)
+
+    def is_served(self, moment: datetime) -> bool:
+        """`moment` is on the venue's clock."""
+        wall = moment.replace(tzinfo=None)
+        days = (wall.date(), wall.date() - DAY)
+        spans = (service.on(day) for day in days for key, service in self.available if key in (day, day.weekday()))
+        return not self.available or any(first <= wall <= last for first, last in spans)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +67,8 @@ class Menu:
     items: tuple[Item, ...] = ()
     remarks: tuple[str, ...] = ()
     """What in the files was passed over, for `check` to show."""
+    mistakes: tuple[str, ...] = ()
+    """Those of the remarks that are about a row which was left out until it is corrected."""
     by_name: dict[str, Item] = field(init=False)
 
     def __post_init__(self) -> None:

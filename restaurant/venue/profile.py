@@ -1,11 +1,17 @@
 """A venue as its owner describes it in `venue.toml`."""
 
+import json
 import os
 import re
+import tomllib
+from collections import Counter
 from decimal import Decimal
+from difflib import get_close_matches
+from functools import cached_property
+from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Self
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +22,8 @@ from pydantic import (
     PlainValidator,
     StringConstraints,
     ValidationError,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -29,19 +37,67 @@ SAMPLE_VENUE = Path(__file__).parent / "sample"
 DEFAULT_REGION = "US"
 MONTH_FIRST_REGIONS = {"US", "CA", "PR", "GU", "VI", "AS", "MP", "PH", "CN", "JP", "KR", "TW"}
 SOUND_SUFFIXES = (".mp3", ".ogg", ".wav")
+JOINED = "+"
+MOST_JOINED = 8
+MOST_MISTAKES = 50
+STRAIGHT_QUOTES = str.maketrans("\u201c\u201d", '""')
+ZONE_NICKNAMES = {
+    "America/New_York": "eastern est edt et",
+    "America/Chicago": "central cst cdt ct",
+    "America/Denver": "mountain mst mdt mt",
+    "America/Los_Angeles": "pacific pst pdt pt",
+    "America/Anchorage": "alaska",
+    "America/Phoenix": "arizona",
+    "Pacific/Honolulu": "hawaii",
+    "Europe/London": "uk bst british",
+}
 
 
 def _zone(name: object) -> ZoneInfo:
     try:
         return ZoneInfo(str(name))
     except (KeyError, ValueError, OSError):
-        raise ValueError(f'{name!r} is not a time zone name, such as "America/Los_Angeles"') from None
+        likely = _likely_zone(str(name))
+        advice = f'. Did you mean "{likely}"?' if likely else ', such as "America/Los_Angeles"'
+        raise ValueError(f"{name!r} is not a time zone name{advice}") from None
 
 
-def _international(number: str) -> str:
-    if number.startswith("+") and (parsed := parse_phone(number, DEFAULT_REGION)):
+def _likely_zone(name: str) -> str | None:
+    words = re.findall(r"[a-z]+", name[:100].lower())
+    cities = {zone.rpartition("/")[2].lower(): zone for zone in sorted(available_timezones()) if "/" in zone}
+    near = get_close_matches(name[:100].rpartition("/")[2].lower().replace(" ", "_"), cities, n=1, cutoff=0.8)
+    nicknamed = [zone for zone, nicknames in ZONE_NICKNAMES.items() if {*words} & {*nicknames.split()}]
+    is_elsewhere = {*words} & {"european", "europe", "australian", "australia"}
+    return nicknamed[0] if nicknamed and not is_elsewhere else cities[near[0]] if near else None
+
+
+def _international(number: str, info: ValidationInfo) -> str:
+    """One with no country code is from the time zone's country."""
+    zone = (info.context or {}).get("zone")
+    region = DEFAULT_REGION if number.startswith("+") or not zone else _country_of(zone)
+    if region and (parsed := parse_phone(number, region)):
         return parsed
     raise ValueError(f'{number!r} is not a whole number with its country code, such as "+14155550100"')
+
+
+def _country_of(zone: str) -> str | None:
+    rows = (line.split("\t") for line in (files("tzdata.zoneinfo") / "zone.tab").read_text("utf-8").splitlines())
+    return next((row[0] for row in rows if row[2:3] == [zone]), "US" if zone.startswith("US/") else None)
+
+
+def _as_text(value: object) -> object:
+    return str(value) if isinstance(value, int) and not isinstance(value, bool) else value
+
+
+def _listed(value: object) -> object:
+    """ "2, 2, 4" for a list of seats, and "4-1 + 4-2" for a join."""
+    return re.split(r"\s*[,+&]\s*|\s+and\s+|\s+", value.strip()) if isinstance(value, str) else value
+
+
+def _joins(value: object) -> object:
+    """A single join is often written without the outer list."""
+    is_single = isinstance(value, list) and value and all(re.fullmatch(r"\d+-\d+", str(each)) for each in value)
+    return [value] if is_single or isinstance(value, str) else value
 
 
 def _currency(code: str) -> str:
@@ -71,10 +127,12 @@ def _respelling(spelling: str) -> str:
 
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Phone = Annotated[Words, AfterValidator(_international)]
+Phone = Annotated[Words, AfterValidator(_international), BeforeValidator(_as_text)]
 VoiceName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")]
 Seats = Annotated[int, Field(strict=True, ge=1, le=500), BeforeValidator(_unquoted)]
 Minutes = Annotated[int, Field(strict=True, ge=0, le=24 * 60), BeforeValidator(_unquoted)]
+Cap = Annotated[int, Field(strict=True, ge=1, le=100_000), BeforeValidator(_unquoted)]
+Join = Annotated[list[Words], Field(min_length=2, max_length=MOST_JOINED), BeforeValidator(_listed)]
 
 
 class Section(BaseModel):
@@ -83,17 +141,45 @@ class Section(BaseModel):
 
 
 class ReservationRules(Section):
-    tables: list[Seats] = Field(default=[], max_length=1000)
+    tables: Annotated[list[Seats], BeforeValidator(_listed)] = Field(default=[], max_length=1000)
+    joins: Annotated[list[Join], BeforeValidator(_joins)] = Field(default=[], max_length=200)
     turn_minutes: Minutes = Field(default=90, ge=5)
     max_party: Seats | None = None
     last_seating_minutes: Minutes = 30
     max_days_ahead: int = Field(default=365, strict=True, ge=0, le=3650)
+    guests_per_quarter_hour: Cap | None = None
+    late_grace_minutes: Minutes = 15
+    waitlist: bool = True
+    hold_minutes: Minutes = Field(default=15, ge=1)
+
+    @cached_property
+    def seats_by_table(self) -> dict[str, int]:
+        """Smallest first. "4-2" is the second four-seater, however the owner orders the list."""
+        return _labelled(self.tables)
+
+    @cached_property
+    def seats_by_join(self) -> dict[str, int]:
+        """Smallest first. Of a row of three or more, any neighbours may be joined."""
+        runs = (join[a:b] for join in self.joins for a in range(len(join)) for b in range(a + 2, len(join) + 1))
+        seats = {JOINED.join(run): sum(map(self.seats_by_table.__getitem__, run)) for run in runs}
+        return dict(sorted(seats.items(), key=lambda pair: (pair[1], pair[0].count(JOINED))))
 
     @property
     def largest_party(self) -> int:
-        """Tables are not joined, so the largest one caps `max_party`."""
-        largest_table = max(self.tables, default=0)
-        return min(self.max_party or largest_table, largest_table)
+        """The largest table or join caps `max_party`."""
+        most_seats = max([*self.tables, *self.seats_by_join.values()], default=0)
+        return min(self.max_party or most_seats, most_seats)
+
+    @field_validator("joins")
+    @classmethod
+    def _joins_name_tables(cls, joins: list[list[str]], info: ValidationInfo) -> list[list[str]]:
+        known = _labelled(info.data.get("tables", []))
+        for join in joins if "tables" in info.data else ():
+            if unknown := [label for label in join if label not in known]:
+                raise ValueError(f"there is no table {unknown[0]!r}. The tables are {', '.join([*known][:40])}")
+            if len({*join}) < len(join):
+                raise ValueError(f"{join} has a table twice")
+        return joins
 
     @model_validator(mode="after")
     def _rules_need_tables(self) -> Self:
@@ -102,9 +188,22 @@ class ReservationRules(Section):
         return self
 
 
+def _labelled(tables: list[int]) -> dict[str, int]:
+    sizes = sorted(Counter(tables).items())
+    return {f"{seats}-{number}": seats for seats, count in sizes for number in range(1, count + 1)}
+
+
 class TakeoutRules(Section):
     prep_minutes: Minutes = 20
     kitchen_url: HttpUrlText | None = None
+    orders_per_quarter_hour: Cap | None = None
+
+
+class TextRules(Section):
+    sender: Phone | None = Field(default=None, alias="from")
+    """Texts are off without it."""
+    per_day: Cap = 500
+    remind_hours: Annotated[int, Field(strict=True, ge=0, le=168), BeforeValidator(_unquoted)] = 4
 
 
 class Voice(Section):
@@ -135,12 +234,13 @@ class Venue(Section):
     hours: Hours
     reservations: ReservationRules = ReservationRules()
     takeout: TakeoutRules = TakeoutRules()
+    texts: TextRules = TextRules()
     voice: Voice = Voice()
 
     @property
     def region(self) -> str:
         """The country that a phone number is in when a caller gives no country code."""
-        number = self.phone or self.staff_phone
+        number = self.phone or self.staff_phone or self.texts.sender
         return (phone_region(number) if number else None) or DEFAULT_REGION
 
     @property
@@ -151,20 +251,48 @@ class Venue(Section):
 
 
 def load_venue(folder: Path, *, is_copy: bool = False) -> Venue:
-    """A copy of `venue.toml` that is kept elsewhere has no sound file beside it."""
-    file = TomlFile(folder / "venue.toml")
+    """Every mistake is reported at once. A copy of `venue.toml` that is kept elsewhere has no sound file beside it."""
+    file = TomlFile(folder / "venue.toml", mend=_quoted)
+    values, problems = {"id": folder.resolve().name} | file.values, list(file.mistakes)
+    zone = str(values.get("timezone"))
     try:
-        venue = Venue.model_validate({"id": folder.resolve().name} | file.values)
+        context = {"zone": zone if "/" in zone else _likely_zone(zone)}
+        venue = Venue.model_validate(values, context=context)
     except ValidationError as error:
-        # A mistyped key also shows up as a missing one, and the mistyped one has a line to point at.
-        problem = min(error.errors(), key=lambda problem: problem["type"] == "missing")
-        keys = [key for key in problem["loc"] if isinstance(key, str) and key != "[key]"]
-        known = [*Venue.model_fields, *ReservationRules.model_fields, *TakeoutRules.model_fields, *Voice.model_fields]
-        raise HostlineError(f"{file.place_of(keys)}: {'.'.join(keys)} {explain(problem, known)}") from error
-    if (sound := venue.voice.ambience) and not is_copy and not (folder / sound).is_file():
+        problems += _in_words(error, file)
+    sound = values["voice"].get("ambience") if isinstance(values.get("voice"), dict) else None
+    if str(sound).lower().endswith(SOUND_SUFFIXES) and not is_copy and not (folder / _sound_file(str(sound))).is_file():
         place = file.place_of(["voice", "ambience"])
-        raise HostlineError(f"{place}: voice.ambience names {sound}, which is not in {folder}. Put the file there.")
+        problems.append(f"{place}: voice.ambience names {sound}, which is not in {folder}. Put the file there.")
+    if problems:
+        raise HostlineError("\n".join([*dict.fromkeys(problems)][:MOST_MISTAKES]))
     return venue
+
+
+def _in_words(error: ValidationError, file: TomlFile) -> list[str]:
+    sections = (Venue, ReservationRules, TakeoutRules, TextRules, Voice)
+    known = [field.alias or name for section in sections for name, field in section.model_fields.items()]
+    lines: list[str] = []
+    # A mistyped key also shows up as a missing one, and the mistyped one has a line to point at.
+    for problem in sorted(error.errors()[:MOST_MISTAKES], key=lambda problem: problem["type"] == "missing"):
+        keys = [key for key in problem["loc"] if isinstance(key, str) and key != "[key]"]
+        if not (problem["type"] == "missing" and any(f"Did you mean {keys[-1]}?" in line for line in lines)):
+            lines.append(f"{file.place_of(keys)}: {'.'.join(keys)} {explain(problem, known)}")
+    return lines
+
+
+def _quoted(line: str) -> str:
+    """A line as it would be with the quotes that TOML needs: `tax_percent = 11.75%`, `sat,sun = off`."""
+    key, equals, rest = line.translate(STRAIGHT_QUOTES).partition("=")
+    key, value = key.strip(), re.split(r"\s+#", rest.strip())[0]
+    if not (equals and value):
+        return line
+    key = key if re.fullmatch(r"""[\w.-]+|["'].*""", key) else json.dumps(key)
+    try:
+        tomllib.loads(f"value = {value}")
+    except tomllib.TOMLDecodeError:
+        value = value if value[0] in "\"'[{" else json.dumps(value, ensure_ascii=False)
+    return f"{key} = {value}"
 
 
 def venue_folders(folder: Path) -> list[Path]:

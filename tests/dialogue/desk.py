@@ -107,7 +107,7 @@ class Call:
 
     def _do(self, writer, effect):
         if not isinstance(effect, Write):
-            return writer.add_needs(effect)
+            return writer.do(effect, lambda error: None)
         self.writes.append(effect)
         try:
             return Written(record=writer.write(effect))

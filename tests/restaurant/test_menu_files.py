@@ -131,17 +131,24 @@ def test_what_is_passed_over_is_remarked_on(tmp_path):
         ('"Thin, warm"', "Thin, warm", "menu.csv, row 2: it has more cells"),
         ("Tea", '"Tea', "menu.csv, row 4: a quotation mark is never closed"),
         (",none,\nSoup", ',"none,\n"Soup"', "menu.csv, row 4: a quotation mark is never closed"),
-        ("category,price", "category,cost", "menu.csv, row 1: no column is headed price"),
         ("yes", "maybe", "modifiers.csv, row 2: required 'maybe'"),
         ("yes,1", "yes,0", "modifiers.csv, row 2: max '0'"),
         ("0.50,,", "0.50,no,", "modifiers.csv, row 3: required 'no' differs"),
         ("Jam", "sugar", "modifiers.csv, row 3: option 'sugar' is in this group twice"),
     ],
 )
-def test_a_mistake_is_named_with_its_file_row_and_cause(tmp_path, old, new, says):
-    with pytest.raises(HostlineError) as caught:
-        read(tmp_path, MENU.replace(old, new), MODIFIERS.replace(old, new))
-    assert says in str(caught.value)
+def test_a_bad_row_is_left_out_and_named_with_its_cause(tmp_path, old, new, says):
+    menu = read(tmp_path, MENU.replace(old, new), MODIFIERS.replace(old, new))
+    assert says in menu.mistakes[0] and menu.items != ITEMS and len(menu.items) >= 2
+
+
+@pytest.mark.parametrize(
+    ("menu", "says"),
+    [("name,cost\nTea,2", "row 1: no column is headed price"), ("name,price\nTea,cheap", "row 2: price 'cheap'")],
+)
+def test_a_menu_with_nothing_to_sell_is_refused(tmp_path, menu, says):
+    with pytest.raises(HostlineError, match=says):
+        read(tmp_path, menu)
 
 
 def test_files_past_the_limits_are_refused(tmp_path):

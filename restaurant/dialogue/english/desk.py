@@ -82,6 +82,17 @@ class DeskLines(Values):
         "failed": "I'm sorry, I couldn't get through.",
     }
 
+    staff_see_to: Mapping[str, str] = {
+        "event": "Our staff arrange those themselves, so I'll take the details for them.",
+        "lost_property": "I'll ask our staff to look for it.",
+    }
+    ask_particular: Mapping[str, Prompt] = {
+        "date": Prompt("What date do you have in mind?"),
+        "guests": Prompt("For about how many guests?"),
+        "occasion": Prompt("And what's the occasion?"),
+        "thing": Prompt("What did you lose, and when were you here?"),
+    }
+
     dont_know = "I'm sorry, I don't know the answer to that."
     cannot_look_up = "I'm sorry, I can't look that up just now."
     no_forecasts = "I'm sorry, I don't have the forecast."
@@ -135,6 +146,13 @@ class DeskLines(Values):
 
     def late_allergy_message(self, code: str, allergies: Sequence[str]) -> str:
         return f"Allergy for order {code}, too late for its ticket: {say_list(allergies)}."
+
+    def particular(self, value: object) -> str:
+        return f"{value:%A %Y-%m-%d}" if isinstance(value, dt.date) else str(value)
+
+    def particulars(self, given: Mapping[str, str]) -> str:
+        titles = {"date": "Date", "guests": "Guests", "occasion": "Occasion", "thing": "Lost"}
+        return " ".join(f"{title}: {given[name] or 'not given'}." for name, title in titles.items() if name in given)
 
     def message_read_back(self, text: str, name: str, phone: str) -> Prompt:
         start = text if len(text) <= LONGEST_READ_OUT else f"{text[:LONGEST_READ_OUT].rpartition(' ')[0]}, and so on"

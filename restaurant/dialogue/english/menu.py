@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from hostline.language import say_list
 from restaurant.dialogue.english.values import Values, name, names
 from restaurant.orders.allergens import listed_for
+from restaurant.orders.diets import is_marked_free_of
 from restaurant.orders.words import keys_of
 from restaurant.venue.menu import Item, Option
 
@@ -14,11 +15,18 @@ MORE = " There are more, if you ask what else."
 
 class MenuLines(Values):
     no_menu = "I'm sorry, I don't have the menu here."
+    no_favourites = "I don't have any recommendations."
     no_promise = "I can't promise that any dish is safe, so please check with our staff."
     allergens_of_unknown_dish = "I don't know that one. I can look up a dish on our menu by name."
 
     def we_have(self, shown: Sequence[str], has_more: bool) -> str:
         return f"We have {names(shown)}.{MORE * has_more}"
+
+    def we_recommend(self, shown: Sequence[str], has_more: bool) -> str:
+        return f"We recommend the {names(shown)}.{MORE * has_more}"
+
+    def only_served(self, item: Item) -> str:
+        return f"Please note that {self.serving_times(item)}."
 
     def describe(self, item: Item) -> str:
         return f"We have the {name(item.name)}. {self.ingredients(item)}".strip()
@@ -71,7 +79,15 @@ class MenuLines(Values):
         return " ".join(filter(None, parts)) + MORE * has_more
 
     def allergens_of(self, item: Item, asked: Sequence[str]) -> str:
+        options = (option for group in item.groups for option in group.options)
+        risky = [option.name for option in options if listed_for(option, asked)][:A_FEW]
+        extras = f" Of its options, the {names(risky)} would add {say_list(asked, 'or')}." if risky else ""
+        return self._own_allergens(item, asked) + extras
+
+    def _own_allergens(self, item: Item, asked: Sequence[str]) -> str:
         dish = name(item.name)
+        if item.allergens is None and asked and is_marked_free_of(item, asked):
+            return f"Our menu marks the {dish} as {say_list(item.dietary)}."
         if item.allergens is None:
             return f"I don't know the allergens in the {dish}, as our menu doesn't say."
         if not item.allergens:

@@ -11,7 +11,7 @@ from restaurant.orders.cart import Line, Problem
 from restaurant.orders.editing import Edits
 from restaurant.orders.options import Gap
 from restaurant.orders.order import Order, OrderLine, OrderRefused, OrderRequest
-from restaurant.venue.menu import Item
+from restaurant.venue.menu import Item, Option
 
 MOST_CHOICES = 6
 
@@ -77,6 +77,9 @@ class OrderLines(Values):
     def sold_out(self, items: Sequence[str]) -> str:
         return f"I'm sorry, we're sold out of the {names(items)}."
 
+    def not_served(self, item: Item) -> str:
+        return f"I'm sorry, {self.serving_times(item)}, so I've left it off. I can add it for a pickup then."
+
     def problems(self, found: Sequence[Problem]) -> str:
         unknown = [problem.words for problem in found if problem.kind == "unknown"]
         lines = [self.not_on_menu(unknown)] if unknown else []
@@ -86,6 +89,7 @@ class OrderLines(Values):
                 {
                     "not_offered": f"I don't have {words} as an option for the {item}.",
                     "over_limit": f"The {item} takes up to {limit} of those, so I've left off the {words}.",
+                    "no_halves": f"I'm sorry, we can't do the {item} half and half, so it's all one way.",
                     "sold_out": self.sold_out([problem.words]),
                     "not_in_order": f"I don't have any {words} on your order.",
                     "full": f"I can take up to {limit} different dishes by phone, so I've left off the {words}.",
@@ -110,7 +114,7 @@ class OrderLines(Values):
         choices = say_list((f"the {dish(line).removeprefix('one ')}" for line in lines), "or")
         return Prompt(f"Which do you mean: {choices}?", f"Please say {choices}.")
 
-    def allergy_warning(self, item: Item, listed: Sequence[str]) -> str:
+    def allergy_warning(self, item: Item | Option, listed: Sequence[str]) -> str:
         if listed:
             return f"Because of the allergy, please note that the {name(item.name)} lists {say_list(listed)}."
         return f"I don't know the allergens in the {name(item.name)}, so please check with our staff."
@@ -118,7 +122,8 @@ class OrderLines(Values):
     def pickup_moved(self, refusal: OrderRefused, *, was_chosen: bool) -> str:
         if refusal.earliest is None:
             return self.closed_for_orders
-        why = "We can't have it ready that soon." if refusal.reason == "too_soon" else "The kitchen is closed then."
+        whys = {"too_soon": "We can't have it ready that soon.", "busy": "The kitchen is fully booked then."}
+        why = whys.get(refusal.reason, "The kitchen is closed then.")
         why = why if was_chosen else "The kitchen is closed just now."
         return f"{why} The next pickup I can do is {self.when(refusal.earliest)}."
 

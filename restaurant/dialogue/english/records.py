@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from hostline.dialogue import Prompt
 from hostline.language import say_digits, say_list, say_number, say_time
+from restaurant.dialogue.commands import RunningLate
 from restaurant.dialogue.english.orders import OrderLines
 from restaurant.dialogue.english.tables import TableLines
 from restaurant.dialogue.state import Found
@@ -75,6 +76,12 @@ class RecordLines(TableLines, OrderLines):
     def gave_no_code(self, purpose: str, kind: str | None, name: str | None, day: dt.date | None) -> str:
         under = (f" on {day:%A %Y-%m-%d}" if day else "") + (f" under the name {name}" if name else "")
         return f"Would like to {purpose} their {kind or 'booking'}{under}, but gave no valid code."
+
+    def late_with_no_code(self, late: RunningLate, name: str | None) -> str:
+        delay = f" by {late.later_minutes} minutes" if late.later_minutes else ""
+        arrival = f", arriving at {late.time:%H:%M}" if late.time else ""
+        arrival += f", arriving in {late.in_minutes} minutes" if late.in_minutes else ""
+        return f"Running late{delay}{arrival}{f', under the name {name}' if name else ''}."
 
     def briefing(self, caller: str | None, booked: Reservation | None, task: str | None, reason: str) -> str:
         """For the staff who pick up. The caller hears it too."""

@@ -3,11 +3,14 @@
 import datetime as dt
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from hostline.language import say_date, say_digits, say_list, say_number, say_phone, say_time, speakable
 from restaurant.orders.cart import Line
-from restaurant.orders.order import OrderLine
+from restaurant.orders.order import HALF, OrderLine
 from restaurant.venue import Venue
+from restaurant.venue.hours import WEEKDAYS
+from restaurant.venue.menu import Item
 
 CURRENCIES = {
     **dict.fromkeys(["USD", "CAD", "AUD", "NZD", "SGD"], ("dollar", "cent", "cents")),
@@ -45,6 +48,17 @@ class Values:
         small_part = f"{say_number(rest)} {small if rest == 1 else smalls}" if rest else ""
         return " and ".join(filter(None, (large_part, small_part)))
 
+    def serving_times(self, item: Item) -> str:
+        spells = []
+        for span in dict.fromkeys(span for _, span in item.available):
+            days = [day for day, its_span in item.available if its_span == span]
+            said = [WEEKDAYS[day].title() if isinstance(day, int) else say_date(day, self.today) for day in days]
+            is_a_run = len(days) > 2 and all(isinstance(a, int) and (a + 1) % 7 == b for a, b in pairwise(days))
+            when = "" if {*days} >= {*range(7)} else f"{said[0]} to {said[-1]}" if is_a_run else f"on {say_list(said)}"
+            opens, closes = (say_time(moment.time()) for moment in span.on(self.today))
+            spells.append(f"{when} {f'from {opens} to {closes}' * (opens != closes)}".strip())
+        return f"the {name(item.name)} is only served {say_list(spells)}"
+
     def contact_parts(self, name: str, phone: str | None) -> dict[str, str]:
         return {"name": f"under the name {name}", "phone": f"phone number {self.number(phone)}" if phone else ""}
 
@@ -56,7 +70,7 @@ class Values:
 
 
 def name(written: str) -> str:
-    return speakable(re.sub(r'(?<=\d)"', " inch", written)).lower()
+    return speakable(re.sub(r"[()]", "", re.sub(r'(?<=\d)"', " inch", written))).lower()
 
 
 def names(written: Iterable[str], conjunction: str = "and") -> str:
@@ -77,8 +91,8 @@ def dish(line: Line | OrderLine) -> str:
         said = f"{said}, {size}"  # Or "two six piece wings" would be heard as twenty-six.
     elif size:
         said = f"{size} {said}"
-    options = f" with {names(line.options)}" if line.options else ""
-    return f"{say_number(line.quantity)} {said}{options}"
+    options = f" with {names(each.replace(HALF, 'half ') for each in line.options)}" if line.options else ""
+    return f"{say_number(line.quantity)} {said}{options}" + (f", {speakable(line.note)}" if line.note else "")
 
 
 def dishes(lines: Sequence[Line | OrderLine]) -> str:
