@@ -23,6 +23,7 @@ app = App(
     venues=Books.cards,
     migrations=MIGRATIONS,
     routes="restaurant.staff.routes:staff_routes",
+    welcome_page="/staff#welcome/",
     describe=Books.describe,
     problems=Books.problems,
     exports=EXPORTS,

@@ -47,6 +47,8 @@ class App:
     migrations: Migrations | None = None
     routes: str | None = None
     """`module:function` that makes a FastAPI router. By name, so that only `serve` imports FastAPI."""
+    welcome_page: str | None = None
+    """The start of the link that `serve` prints for a new owner. A secret for `POST /v1/staff/welcome` follows it."""
     describe: Callable[[Any], Iterable[str]] = lambda _services: ()
     """Lines for `check` to print. Those that start with "Warning: " go with its own warnings."""
     problems: Callable[[Any], Sequence[str]] = lambda _services: ()

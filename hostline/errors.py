@@ -34,3 +34,7 @@ class InvalidRequest(HostlineError):
 
 class AtCapacity(HostlineError):
     """This process already runs as many sessions as it may."""
+
+
+class Overridable(Conflict):
+    """A rule that whoever asked may choose to break, by asking again with `override`."""

@@ -7,7 +7,6 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
 from pydantic_core import ErrorDetails
 
 from hostline.errors import HostlineError
@@ -20,6 +19,8 @@ EDITOR_ENCODINGS = ["utf-8", "windows-1252"]
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     """The file's text with plain newlines, in whichever encoding an editor saved it."""
+    from bs4 import UnicodeDammit  # It is slow to import, and `--help` reads no file.
+
     try:
         if path.stat().st_size > max_bytes:
             raise HostlineError(f"{path} is over {max_bytes:,} bytes. Check that it is the right file.")
@@ -42,7 +43,8 @@ class TomlFile:
         lines = self._text.split("\n")
         for _attempt in range(MAX_MENDED_LINES):
             try:
-                self.values: dict[str, Any] = tomllib.loads("\n".join(lines))
+                self.values: dict[str, Any] = tomllib.loads(text := "\n".join(lines))
+                self.text = text
                 return
             except tomllib.TOMLDecodeError as error:
                 cause, _, place = str(error).rpartition(" (at ")

@@ -40,6 +40,8 @@ class CallInfo:
     initial_context: str | None = None
     by_text: bool = False
     """Each turn is a text from `calling_number`."""
+    rehearsal: bool = False
+    """A test call, which must do nothing real."""
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,26 @@ def read_sheet(
     on_bad_row: Callable[[HostlineError], None] = _refuse,
 ) -> list[Row]:
     """The rows below the first one that has every `required` heading. Blank rows are left out."""
+    return list(_body(path, *_headed(path, required, synonyms), on_bad_row))
+
+
+def read_cells(path: Path, required: Collection[str], synonyms: Mapping[str, str]) -> list[list[str]]:
+    """The same table as it was typed, headings first, for an editor. A row may have too many cells."""
+    rows, _, header = _headed(path, required, synonyms)
+    grid = [list(header)]
+    for number, cells in islice(rows, MAX_LINES):
+        if cells is None:
+            raise Row(path, number, {}).error("a quotation mark is never closed, or a cell is too long. Correct it")
+        grid += [[*map(_clean, cells), *[""] * (len(header) - len(cells))]] * any(cells)
+    if len(grid) > MAX_ROWS:
+        raise HostlineError(f"{path} has over {MAX_ROWS:,} rows. Delete the ones that are not needed.")
+    return grid
+
+
+def _headed(
+    path: Path, required: Collection[str], synonyms: Mapping[str, str]
+) -> tuple[Iterator[tuple[int, Sequence[str] | None]], list[str], Sequence[str]]:
+    """The numbered rows below the headings, what each column is, and the headings as they were typed."""
     nearest: tuple[int, list[str]] = (1, list(required))
     for table in _tables(path):
         rows = enumerate(table, 1)
@@ -75,7 +95,7 @@ def read_sheet(
             if not (missing := [name for name in required if name not in columns]):
                 if twice := [name for name in {*required, *synonyms.values()} if columns.count(name) > 1]:
                     raise Row(path, number, {}).error(f"two columns are both the {twice[0]}. Rename one")
-                return list(_body(path, rows, columns, cells, on_bad_row))
+                return rows, columns, cells
             nearest = min(nearest, (number, missing), key=lambda found: len(found[1]))
     raise Row(path, nearest[0], {}).error(f"no column is headed {' or '.join(nearest[1])}. Add that heading")
 

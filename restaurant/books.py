@@ -1,14 +1,17 @@
 """The venues that this process answers for, each with its files and records."""
 
+import threading
 from collections.abc import Iterator
+from pathlib import Path
 
 from sqlalchemy import select
 
 from hostline.errors import HostlineError, InvalidRequest
 from hostline.resources import Resources, VenueCard
-from restaurant.house import House
+from restaurant.house import REHEARSAL, House
+from restaurant.insights.summaries import summarise_calls
 from restaurant.reservations.book import Book
-from restaurant.roster import Roster
+from restaurant.roster import Roll, Roster
 from restaurant.summary import describe_house
 from restaurant.tables import reservations
 from restaurant.venue import SAMPLE_VENUE
@@ -18,12 +21,23 @@ from restaurant.venue.phone_book import PhoneBook
 class Books:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
-        self._roster = Roster(resources.settings.venue or SAMPLE_VENUE, resources)
+        self.own_folder = resources.settings.data_dir / "venue"
+        """Where the set-up page puts a venue. It takes the sample's place, unless the settings name another."""
+        self._rosters: dict[Path, Roster] = {}
+        self._opening = threading.Lock()
         self._phone_book = PhoneBook()
         self.cards()  # Settles who has each number, before an edit can claim it.
 
     def __iter__(self) -> Iterator[House]:
         return iter(self._roster().houses.values())
+
+    def _roster(self) -> Roll:
+        is_set_up = self.own_folder in self._rosters or (self.own_folder / "venue.toml").exists()
+        root = self._resources.settings.venue or (self.own_folder if is_set_up else SAMPLE_VENUE)
+        with self._opening:
+            if root not in self._rosters:
+                self._rosters[root] = Roster(root, self._resources)
+        return self._rosters[root]()
 
     def house(self, venue_id: str | None, org: str | None = None) -> House:
         """The id may be left out when there is one venue. Another org's venues do not exist."""
@@ -57,6 +71,10 @@ class Books:
             if house.venue.texts.sender:
                 house.book.remind()
                 house.texts.settle()
+        self.summarise_calls()
+
+    def summarise_calls(self) -> None:
+        summarise_calls(self._roster().houses, self._resources)
 
     def problems(self) -> list[str]:
         """Everything wrong with the files, even where a last good version is in use."""
@@ -78,6 +96,10 @@ class Books:
 
     def _ids_without_a_venue(self) -> list[str]:
         row = reservations.c
-        upcoming = select(row.venue).distinct().where(row.starts_at > self._resources.clock.now())
+        upcoming = (
+            select(row.venue)
+            .distinct()
+            .where(row.starts_at > self._resources.clock.now(), ~row.venue.startswith(REHEARSAL))
+        )
         with self._resources.database.read() as connection:
             return list(connection.scalars(upcoming.where(row.venue.not_in(list(self._roster().houses)))))

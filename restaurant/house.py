@@ -1,5 +1,8 @@
 """One venue: its files as they now stand, and its records."""
 
+import logging
+from collections.abc import Callable
+from copy import copy
 from pathlib import Path
 
 from hostline.errors import HostlineError
@@ -9,12 +12,16 @@ from restaurant.guests.regulars import Regulars
 from restaurant.guests.texts import Texts
 from restaurant.orders.kitchen import Orders
 from restaurant.reservations.book import Book
-from restaurant.venue import Venue, load_venue
+from restaurant.venue import TextRules, Venue, load_venue
 from restaurant.venue.live import Live
 from restaurant.venue.menu import Menu
 from restaurant.venue.menu_files import MENU_FILES, load_menu
 
 FILES = ("venue.toml", *MENU_FILES)
+REHEARSAL = "\ttest call:"
+"""Before a session's id, it makes the venue id that a test call's records have. No real id starts with a tab."""
+MOST_LOGGED = 10
+logger = logging.getLogger(__name__)
 
 
 class House:
@@ -24,13 +31,31 @@ class House:
         self._id: str | None = None
         self._venue = Live(folder, ["venue.toml"], self._load_venue, copies)
         self._id = self.venue.id
-        self._menu = Live(folder, MENU_FILES, load_menu, copies)
-        self.book = Book(self._venue, resources)
-        self.orders = Orders(self._venue, self._menu, resources)
-        self.inbox = Inbox(self._venue, resources)
-        self.texts = Texts(self._venue, resources)
-        self.regulars = Regulars(self._venue, resources)
+        self._menu = Live(folder, MENU_FILES, _load_menu, copies)
+        self._resources = resources
+        self._open_records(self._venue, resources)
         self.knowledge = resources.knowledge(folder / "knowledge")
+
+    def rehearsal(self, session_id: str) -> "House":
+        """The same files, with empty records of its own, which reach no kitchen, phone or webhook."""
+
+        def stand_in() -> Venue:
+            takeout = self.venue.takeout.model_copy(update={"kitchen_url": None})
+            return self.venue.model_copy(
+                update={"id": REHEARSAL + session_id, "takeout": takeout, "texts": TextRules()}
+            )
+
+        twin, resources = copy(self), copy(self._resources)
+        resources.settings = resources.settings.model_copy(update={"webhook_url": None})
+        twin._open_records(stand_in, resources)
+        return twin
+
+    def _open_records(self, venue: Callable[[], Venue], resources: Resources) -> None:
+        self.book = Book(venue, resources)
+        self.orders = Orders(venue, self._menu, resources)
+        self.inbox = Inbox(venue, resources)
+        self.texts = Texts(venue, resources)
+        self.regulars = Regulars(venue, resources)
 
     @property
     def venue(self) -> Venue:
@@ -50,3 +75,10 @@ class House:
         if self._id not in (None, venue.id):  # Its records are stored under the one that it started with.
             raise HostlineError(f"{self.folder / 'venue.toml'} has a new id. Put {self._id!r} back, or restart.")
         return venue
+
+
+def _load_menu(folder: Path) -> Menu:
+    menu = load_menu(folder)
+    for mistake in menu.mistakes[:MOST_LOGGED]:
+        logger.warning("%s", mistake)
+    return menu

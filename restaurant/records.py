@@ -1,17 +1,19 @@
 """What a venue's reservations, orders and messages have in common."""
 
+import re
 import secrets
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, and_, insert, or_, select, true, update
 
 from hostline.clock import wall_time
 from hostline.errors import Conflict
 from hostline.resources import Resources
 from hostline.store import outbox
-from restaurant.tables import orders, reservations
+from restaurant.tables import orders, reservations, venue_changes
 from restaurant.venue import Venue
 
 CODE_DIGITS = 6
@@ -46,6 +48,28 @@ class Records:
 
     def _announce(self, connection: Connection, kind: str, data: BaseModel, notify: Sequence[str]) -> None:
         outbox.enqueue(connection, [*self._webhooks, *notify], fact(kind, data))
+        self._count_change(connection)
+
+    def changes(self) -> int:
+        """Grows with each write to any of the venue's records."""
+        with self._database.read() as connection:
+            return connection.scalar(select(venue_changes.c["count"]).filter_by(venue=self._venue_id)) or 0
+
+    def _count_change(self, connection: Connection) -> None:
+        """The venue's lock must be held."""
+        more = update(venue_changes).filter_by(venue=self._venue_id).values(count=venue_changes.c["count"] + 1)
+        if not connection.execute(more).rowcount:
+            connection.execute(insert(venue_changes).values(venue=self._venue_id, count=1))
+
+    def _matching(self, table: Table, words: str) -> Select[Any]:
+        """The latest rows with part of this name, number or code."""
+        digits = re.sub(r"[\s()+#.-]", "", words)
+        fits: ColumnElement[bool]
+        if digits.isdecimal():  # A number that is typed with its trunk prefix is stored without it.
+            fits = table.c.code.startswith(digits) | table.c.phone.contains(digits.lstrip("0") or digits)
+        else:
+            fits = and_(true(), *(_has_word(table, word) for word in words.split()))
+        return select(table).where(table.c.venue == self._venue_id, fits).order_by(table.c.position.desc()).limit(50)
 
     def _new_code(self, connection: Connection) -> str:
         # Digits survive a phone line better than letters. With no leading zero, a spreadsheet keeps them too.
@@ -58,6 +82,11 @@ class Records:
             )
             if not any(map(connection.scalar, uses)):
                 return code
+
+
+def _has_word(table: Table, word: str) -> ColumnElement[bool]:
+    """SQLite knows the case only of ASCII letters."""
+    return or_(*(table.c.name.icontains(form, autoescape=True) for form in (word, word.lower(), word.title())))
 
 
 def fact(kind: str, data: BaseModel) -> dict[str, object]:

@@ -73,22 +73,23 @@ def describe_menu(menu: Menu) -> Iterator[str]:
         yield f"Menu: {len(menu.items)} items, {unknown} with unknown allergens"
     else:
         yield "Menu: none, so no orders are taken. Add a menu.csv."
-    yield from (f"  {_item(item)}" for item in menu.items)
-    yield from map(_group, dict.fromkeys(group for item in menu.items for group in item.groups))
+    yield from (
+        f"  {item.name}{f' ({item.category})' if item.category else ''}: {describe_item(item)}" for item in menu.items
+    )
+    yield from map(describe_group, dict.fromkeys(group for item in menu.items for group in item.groups))
     yield from (f"Note: {remark}" for remark in menu.remarks if remark not in menu.mistakes)
 
 
-def _item(item: Item) -> str:
+def describe_item(item: Item) -> str:
     prices = ", ".join(f"{size.name or ''} {show_cents(size.price_cents)}".strip() for size in item.variations)
     allergens = "unknown" if item.allergens is None else ", ".join(item.allergens) or "none"
-    category = f" ({item.category})" if item.category else ""
     choices = f"; choices: {', '.join(group.name for group in item.groups)}" if item.groups else ""
     times = ", ".join(f"{WEEKDAYS[day][:3] if isinstance(day, int) else day} {span}" for day, span in item.available)
     marks = [*item.dietary, times and f"served {times}", "recommended" * item.recommended, "halves" * item.halves]
-    return "; ".join(filter(None, [f"{item.name}{category}: {prices}; allergens: {allergens}{choices}", *marks]))
+    return "; ".join(filter(None, [f"{prices}; allergens: {allergens}{choices}", *marks]))
 
 
-def _group(group: ModifierGroup) -> str:
+def describe_group(group: ModifierGroup) -> str:
     rule = ("required" if group.required else "optional") + (f", up to {group.max}" if group.max else "")
     options = (
         f"{option.name} {show_cents(option.price_cents)}" if option.price_cents else option.name

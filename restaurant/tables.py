@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from sqlalchemy import JSON, BigInteger, Column, Date, Index, Integer, MetaData, Table, Text, Time
+from sqlalchemy import JSON, BigInteger, Column, Date, Float, ForeignKey, Index, Integer, MetaData, Table, Text, Time
 
 from hostline.store import Migrations
-from hostline.store.tables import UtcTime
+from hostline.store.tables import UtcTime, sessions
 
 MIGRATIONS = Migrations("restaurant", Path(__file__).parent / "migrations")
 
@@ -66,6 +66,7 @@ orders = Table(
     # The outbox delivery that carries the latest ticket to the kitchen.
     Column("ticket_id", Text),
     Column("created_at", UtcTime, nullable=False),
+    Column("alert", Text),
     Index("orders_by_code", "venue", "code", unique=True),
     Index("orders_by_request", "venue", "request_key", unique=True),
     Index("orders_by_phone", "venue", "phone"),
@@ -85,6 +86,7 @@ messages = Table(
     Column("name", Text),
     Column("phone", Text),
     Column("created_at", UtcTime, nullable=False),
+    Column("done_at", UtcTime),
     Index("messages_by_id", "venue", "id", unique=True),
     Index("messages_by_request", "venue", "request_key", unique=True),
 )
@@ -143,6 +145,48 @@ text_consents = Table(
     Column("phone", Text, primary_key=True),
     Column("standing", Text, nullable=False),
     Column("changed_at", UtcTime, nullable=False),
+)
+
+venue_changes = Table(
+    "venue_changes",
+    metadata,
+    Column("venue", Text, primary_key=True),
+    Column("count", BigInteger, nullable=False),
+)
+
+call_summaries = Table(
+    "call_summaries",
+    metadata,
+    Column("session_id", Text, ForeignKey(sessions.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("venue", Text),
+    Column("org", Text),
+    Column("ended_at", UtcTime, nullable=False),
+    Column("day", Date, nullable=False),
+    Column("hour", Integer, nullable=False),
+    Column("after_hours", Integer, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("guests", Integer, nullable=False),
+    Column("order_cents", BigInteger, nullable=False),
+    Column("wait_ms", Integer),
+    Column("cost", Float),
+    Column("trouble", Text),
+    Column("trouble_turn", Integer),
+    Index("call_summaries_by_day", "venue", "day"),
+    Index("call_summaries_by_end", "ended_at"),
+)
+
+unanswered_questions = Table(
+    "unanswered_questions",
+    metadata,
+    Column("position", Integer, primary_key=True),
+    Column("session_id", Text, ForeignKey(sessions.c.id, ondelete="CASCADE"), nullable=False),
+    Column("venue", Text, nullable=False),
+    Column("org", Text),
+    Column("day", Date, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("topic", Text, nullable=False),
+    Index("unanswered_questions_by_topic", "venue", "topic"),
+    Index("unanswered_questions_by_session", "session_id"),
 )
 
 sold_out = Table(

@@ -27,7 +27,8 @@ class FrontDesk(Userdata):
 
     @classmethod
     def answer(cls, books: Books, call: CallInfo) -> Self:
-        return cls(house=books.house(call.venue, call.org), call=call)
+        house = books.house(call.venue, call.org)
+        return cls(house=house.rehearsal(call.session_id) if call.rehearsal else house, call=call)
 
     @property
     def book(self) -> Book:
@@ -52,6 +53,7 @@ class FrontDesk(Userdata):
     def listed(self) -> dict[str, Any]:
         views = {"caller": self.caller, "reservation": self.reservation, "order": self.order}
         added = self.model_dump(mode="json", exclude={"dialogue", *self.unlisted})
+        added["receipts"] = [receipt.model_dump(mode="json") for receipt in self.dialogue.receipts]
         return {name: view.model_dump(mode="json") for name, view in views.items()} | added
 
     def restore(self, saved: Mapping[str, Any]) -> None:

@@ -37,7 +37,9 @@ def name(written, spelled=False):
 
 def line(wanted):
     options = f" with {' and '.join(wanted.options)}" if wanted.options else ""
-    return " ".join(filter(None, (number(wanted.quantity), wanted.variation, wanted.item))).lower() + options.lower()
+    return " ".join(
+        filter(None, (number(wanted.quantity), wanted.variation, wanted.item))
+    ).lower() + options.lower().replace(":", "")
 
 
 def request(goal, code):

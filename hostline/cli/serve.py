@@ -20,6 +20,7 @@ from hostline.errors import HostlineError
 from hostline.processes import beside
 from hostline.rooms.watch import watching_rooms
 from hostline.server.api import create_api
+from hostline.server.sign_in import welcome_secret
 from hostline.sessions.manager import SessionManager
 from hostline.tracing import start_tracing
 
@@ -61,8 +62,12 @@ def run_server(app_file: Path, host: str, port: int, workers: int = 1) -> None:
         operator_key(settings)  # Made now, so that the workers do not each make one.
     key = "HOSTLINE_API_KEY" if settings.api_key else settings.data_dir / "api_key"
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    announcement = f"Serving on {address} (docs at /docs). The operator's key is in {key}."
+    if (page := manager.runtime.app.welcome_page) and (secret := welcome_secret(manager)):
+        reachable = settings.public_url or address.replace("0.0.0.0", "127.0.0.1").replace("[::]", "[::1]")
+        announcement += f"\nTo set it up, open this link. It works once: {reachable.rstrip('/')}{page}{secret}"
     with beside(workers - 1, _run_worker, app_file, host, port):
-        _run(manager, listener, f"Serving on {address} (docs at /docs). The operator's key is in {key}.")
+        _run(manager, listener, announcement)
 
 
 def _run_worker(app_file: Path, host: str, port: int) -> None:

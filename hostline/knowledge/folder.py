@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from hostline.errors import HostlineError
 from hostline.knowledge import scan
 from hostline.knowledge.cache import open_cache
-from hostline.knowledge.embeddings import Embeddings
+from hostline.knowledge.embeddings import Embeddings, Vectors
 from hostline.knowledge.index import Hit, Index, texts_to_embed
 from hostline.knowledge.stores import ChromaStore, EmbeddedStore, Store, digest
 from hostline.knowledge.topics import Topics
@@ -74,6 +74,11 @@ class Knowledge:
         """The passages worth giving to a model that will combine them, best first. More lenient than `answer`."""
         floor = RELATED_SHARE * self._settings.knowledge_threshold
         return [hit for hit in self.search(query, k) if hit.score >= floor]
+
+    def nearness(self, text: str, others: Sequence[str]) -> Vectors:
+        """How like each of `others` it is in meaning, up to 1."""
+        vectors = self._model.embed([text, *others])
+        return np.asarray(vectors[1:] @ vectors[0])
 
     def describe(self) -> Iterator[str]:
         """What was understood, for `check`."""

@@ -87,16 +87,18 @@ class Trials:
 
         await self._attempt(choice, ask)
 
-    async def speak(self, choice: Choice, voice: str | None) -> None:
+    async def speak(self, choice: Choice, voice: str | None, words: str = WORDS) -> list[rtc.AudioFrame]:
+        frames: list[rtc.AudioFrame] = []
+
         async def say() -> None:
             async with (
                 self._hosted.tts(choice, language="en", voice=None) as plugin,
-                request_speech(choice.provider, plugin, WORDS, Style(), voice, ONE_TRY) as stream,
+                request_speech(choice.provider, plugin, words, Style(), voice, ONE_TRY) as stream,
             ):
-                async for _ in stream:
-                    pass
+                frames.extend([audio.frame async for audio in stream])
 
         await self._attempt(choice, say, f" with the voice {voice}" if voice else "")
+        return frames
 
     async def _attempt(self, choice: Choice, request: Callable[[], Awaitable[None]], detail: str = "") -> None:
         self._error_bodies.clear()

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 
 from hostline.data_folder import operator_key
 from hostline.errors import HostlineError
-from hostline.server import audio, call_log, calls, operations, sessions, sign_in, twilio
+from hostline.server import audio, call_log, calls, connections, operations, sessions, sign_in, twilio
 from hostline.server.auth import Gate
 from hostline.server.errors import REFUSALS, BodyLimit, on_hostline_error, on_invalid_request
 from hostline.server.quota import UserQuota
@@ -28,7 +28,7 @@ def create_api(manager: SessionManager) -> FastAPI:
     api.add_middleware(BodyLimit)
     api.add_exception_handler(HostlineError, on_hostline_error)
     api.add_exception_handler(RequestValidationError, on_invalid_request)
-    for routes in (sessions, audio, calls, twilio, call_log, sign_in, operations):
+    for routes in (sessions, audio, calls, twilio, call_log, sign_in, connections, operations):
         api.include_router(routes.router)
     if runtime.app.routes:
         api.include_router(resolve_name(runtime.app.routes)(runtime.services))

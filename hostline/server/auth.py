@@ -14,7 +14,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from hostline.errors import InvalidRequest
 from hostline.server.rate_limit import RateLimiter
-from hostline.store.passwords import StaffPasswords
+from hostline.store.passwords import StaffPasswords, owner_of
 
 Role = Literal["user", "staff"]
 ALGORITHM = "HS256"
@@ -30,6 +30,8 @@ class Principal:
     """Set for an anonymous caller, who may take part in this one session and do nothing else."""
     password_stamp: str | None = None
     """Set for staff who signed in, who reach their venue's staff routes alone, until its password changes."""
+    owner_stamp: str | None = None
+    """Set for the venue's owner, who may also change its files, until their own password changes."""
 
     @property
     def is_operator(self) -> bool:
@@ -57,6 +59,7 @@ class Gate:
             "venue": principal.venue,
             "sid": principal.session_id,
             "pwd": principal.password_stamp,
+            "own": principal.owner_stamp,
         }
         return jwt.encode(claims | {"exp": math.ceil(time.time() + ttl_s)}, self._signing_key, ALGORITHM)
 
@@ -72,7 +75,13 @@ class Gate:
             detail = "Send the operator's key or an unexpired token as Authorization: Bearer."
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"}) from None
         principal = Principal(
-            claims["role"], claims["org"], claims["sub"], claims["venue"], claims.get("sid"), claims.get("pwd")
+            claims["role"],
+            claims["org"],
+            claims["sub"],
+            claims["venue"],
+            claims.get("sid"),
+            claims.get("pwd"),
+            claims.get("own"),
         )
         self.count_request(principal)
         return principal
@@ -122,6 +131,21 @@ async def _staff(principal: Bearer, request: Request) -> Principal:
 
 Operator = Annotated[Principal, Depends(_operator)]
 Staff = Annotated[Principal, Depends(_staff)]
+
+
+def _venue_owner(staff: Staff, request: Request) -> Principal:
+    if staff.is_operator:
+        return staff
+    if not staff.owner_stamp:
+        raise HTTPException(403, "Only the owner may do this.")
+    if staff.owner_stamp != StaffPasswords(request.app.state.manager.runtime.database).stamp(
+        owner_of(staff.venue or "")
+    ):
+        raise HTTPException(401, "The owner's password has changed. Sign in again.", {"WWW-Authenticate": "Bearer"})
+    return staff
+
+
+VenueOwner = Annotated[Principal, Depends(_venue_owner)]
 
 
 def _staff_venue(staff: Staff, request: Request, venue: str | None = None) -> str:

@@ -1,11 +1,11 @@
 """Routes by which staff read their venue's calls."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Response
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
 from fastapi.responses import FileResponse
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel
 
 from hostline.providers.usage import Cost
 from hostline.server.access import Manager
@@ -27,6 +27,7 @@ class CallSummary(BaseModel):
     status: Status
     end_reason: str | None
     calling_number: str | None
+    rehearsal: bool
     state: dict[str, Any]
     metrics: Metrics
     cost: Cost
@@ -49,13 +50,23 @@ def _their_log(staff: Staff, manager: Manager, venue: StaffVenue) -> CallLog:
 
 
 TheirLog = Annotated[CallLog, Depends(_their_log)]
+Moment = Annotated[
+    AwareDatetime | None, Query(ge=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
+]
 CallId = Annotated[Label, Path()]
 
 
 @router.get("")
-def list_calls(log: TheirLog, cursor: str | None = None, limit: Limit = 50) -> Page[CallSummary]:
-    """Newest first, typed conversations included."""
-    page = log.page(cursor, limit)
+def list_calls(
+    log: TheirLog,
+    cursor: str | None = None,
+    limit: Limit = 50,
+    q: Annotated[Label | None, Query()] = None,
+    since: Moment = None,
+    until: Moment = None,
+) -> Page[CallSummary]:
+    """Newest first, typed conversations included. `q` is part of a name, a number or a code."""
+    page = log.page(cursor, limit, words=q, since=since, until=until)
     return Page([CallSummary.model_validate(_fields(stored)) for stored in page.items], page.next)
 
 
@@ -76,7 +87,7 @@ def read_call_recording(log: TheirLog, call_id: CallId, manager: Manager) -> Res
 
 def _fields(stored: StoredSession) -> dict[str, Any]:
     journal = Journal(stored, webhook_url=None)
-    return dict(journal.record()) | {"calling_number": journal.config.calling_number}
+    return dict(journal.record()) | journal.config.model_dump(include={"calling_number", "rehearsal"})
 
 
 def _has_recording(stored: StoredSession, manager: Manager) -> bool:

@@ -28,6 +28,7 @@ class NewCall(BaseModel):
 
     venue: Label | None = None
     push_to_talk: bool | None = None
+    rehearsal: bool = False
 
 
 class Call(BaseModel):
@@ -57,7 +58,12 @@ class Switchboard:
         # The limit is stored with the session, so it ends even if this process is not there to end it.
         limit_s = self._settings.max_session_duration_s
         session = await self._manager.create(
-            SessionConfig(venue=venue and venue.id, push_to_talk=asked.push_to_talk, max_session_duration_s=limit_s)
+            SessionConfig(
+                venue=venue and venue.id,
+                push_to_talk=asked.push_to_talk,
+                rehearsal=asked.rehearsal,
+                max_session_duration_s=limit_s,
+            )
         )
         self._waiting.add(task := asyncio.create_task(self._end_unless_joined(session.id)))
         task.add_done_callback(self._waiting.discard)

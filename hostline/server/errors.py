@@ -9,10 +9,12 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hostline.errors import AtCapacity, Conflict, InvalidRequest, NotFound
+from hostline.errors import AtCapacity, Conflict, InvalidRequest, NotFound, Overridable
 from hostline.store import StoreError
 
 MAX_BODY_BYTES = 256 * 1024
+MAX_UPLOAD_BYTES = 10_000_000
+UPLOADS = "/v1/owner/uploads/"
 STATUSES = {NotFound: 404, Conflict: 409, InvalidRequest: 422, AtCapacity: 429, StoreError: 503}
 logger = logging.getLogger(__name__)
 
@@ -42,7 +44,11 @@ def error_response(error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
     status = status_of(error)
-    return JSONResponse({"detail": detail_of(error)}, status, {"Retry-After": "1"} if status in (429, 503) else None)
+    return JSONResponse(
+        {"detail": detail_of(error)} | ({"can_override": True} if isinstance(error, Overridable) else {}),
+        status,
+        {"Retry-After": "1"} if status in (429, 503) else None,
+    )
 
 
 async def on_hostline_error(_request: Request, error: Exception) -> JSONResponse:
@@ -67,6 +73,11 @@ def _encodable(part: object) -> object:
     return part.encode(errors="replace").decode() if isinstance(part, str) else part
 
 
+async def upload(request: Request) -> bytes:
+    """For a route under `UPLOADS` whose body is a file."""
+    return await request.body()
+
+
 class BodyLimit:
     """Refuses a large body from its declared length, or as soon as that much has arrived."""
 
@@ -74,18 +85,22 @@ class BodyLimit:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        too_large = HTTPException(413, f"A request body may hold at most {MAX_BODY_BYTES:,} bytes.")
+        is_upload = scope.get("path", "").startswith(UPLOADS)
+        limit = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
+        too_large = HTTPException(
+            413, f"{'A file' if is_upload else 'A request body'} may hold at most {limit:,} bytes."
+        )
         received = 0
 
         async def counted() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_BODY_BYTES:
+            if received > limit:
                 raise too_large
             return message
 
-        if scope["type"] == "http" and int(dict(scope["headers"]).get(b"content-length", 0)) > MAX_BODY_BYTES:
+        if scope["type"] == "http" and int(dict(scope["headers"]).get(b"content-length", 0)) > limit:
             await error_response(too_large)(scope, receive, send)
         else:
             await self._app(scope, counted, send)

@@ -1,18 +1,21 @@
-"""Routes by which staff trade their venue's password for a token, and the operator sets that password."""
+"""Routes by which staff trade their venue's password for a token, and the owner sets that password."""
 
 import asyncio
+import secrets
 from uuid import uuid4
 
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from hostline.errors import InvalidRequest
 from hostline.resources import VenueCard
 from hostline.server.access import Manager, named_venue
-from hostline.server.auth import Gate, Operator, Principal
+from hostline.server.auth import Gate, Operator, Principal, StaffVenue, VenueOwner
 from hostline.server.rate_limit import RateLimiter, subscriber
 from hostline.sessions.config import Label
+from hostline.sessions.manager import SessionManager
 from hostline.store import Page
-from hostline.store.passwords import StaffPasswords
+from hostline.store.passwords import UNSET, WELCOME, StaffPasswords, owner_of
 
 SHIFT_S = 16 * 3600
 ATTEMPTS_PER_ADDRESS = 10
@@ -44,6 +47,13 @@ class NewPassword(SignIn):
     password: str = Field(min_length=10, max_length=200)
 
 
+class Passwords(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    owner: str | None = Field(default=None, min_length=10, max_length=200)
+    staff: str | None = Field(default=None, min_length=10, max_length=200)
+
+
 class VenueName(BaseModel):
     id: str
     name: str
@@ -53,6 +63,7 @@ class SignedIn(BaseModel):
     token: str
     venue: str
     by_operator: bool
+    owner: bool = False
 
 
 @router.get("/venues")
@@ -64,26 +75,75 @@ def list_venues(manager: Manager) -> Page[VenueName]:
 
 @router.post("/sign-in")
 async def sign_in(body: SignIn, request: Request, manager: Manager) -> SignedIn:
-    """Takes the venue's password or the operator's key. The token is good for that venue's staff routes alone."""
+    """Takes the staff's password, the owner's, or the operator's key. The token is good for that venue alone."""
     gate: Gate = request.app.state.gate
     venue, passwords = named_venue(manager, body.venue), StaffPasswords(manager.runtime.database)
-    if gate.is_operator_key(body.password):
-        return _signed_in(gate, venue, await asyncio.to_thread(passwords.stamp, venue.id), by_operator=True)
+    if gate.is_operator_key(body.password.strip()):
+        return await asyncio.to_thread(owner_signed_in, gate, manager, venue, by_operator=True)
     request.app.state.sign_in_attempts.count(request.client.host if request.client else "", venue.id)
-    if stamp := await asyncio.to_thread(passwords.check, venue.id, body.password):
-        return _signed_in(gate, venue, stamp, by_operator=False)
+    for typed in dict.fromkeys([body.password, body.password.strip()]):
+        if stamp := await asyncio.to_thread(passwords.check, venue.id, typed):
+            return _signed_in(gate, venue, stamp)
+        if await asyncio.to_thread(passwords.check, owner_of(venue.id), typed):
+            return await asyncio.to_thread(owner_signed_in, gate, manager, venue)
     raise HTTPException(401, "That password is not right.")
+
+
+@router.post("/welcome")
+def follow_welcome_link(body: SignIn, request: Request, manager: Manager) -> SignedIn:
+    """Takes the secret in the link that `serve` printed, once."""
+    venue, passwords = named_venue(manager, body.venue), StaffPasswords(manager.runtime.database)
+    request.app.state.sign_in_attempts.count(request.client.host if request.client else "", venue.id)
+    if not (_lacks_an_owner(manager) and passwords.use_up(WELCOME, body.password)):
+        raise HTTPException(401, "That link has been used. Sign in, or start the server again for a new one.")
+    return owner_signed_in(request.app.state.gate, manager, venue)
 
 
 @router.put("/password")
 def set_password(_: Operator, body: NewPassword, request: Request, manager: Manager) -> SignedIn:
     """Signs out everyone who is signed in to the venue, and returns a new token for whoever set it."""
     venue = named_venue(manager, body.venue)
-    stamp = StaffPasswords(manager.runtime.database).set(venue.id, body.password)
-    return _signed_in(request.app.state.gate, venue, stamp, by_operator=True)
+    _set_passwords(manager, venue.id, Passwords(staff=body.password))
+    return owner_signed_in(request.app.state.gate, manager, venue, by_operator=True)
 
 
-def _signed_in(gate: Gate, venue: VenueCard, stamp: str, *, by_operator: bool) -> SignedIn:
+@router.put("/passwords")
+def set_passwords(_: VenueOwner, venue: StaffVenue, body: Passwords, request: Request, manager: Manager) -> SignedIn:
+    """The owner's own, the staff's, or both. Whoever used the old one is signed out."""
+    _set_passwords(manager, venue, body)
+    return owner_signed_in(request.app.state.gate, manager, named_venue(manager, venue))
+
+
+def welcome_secret(manager: SessionManager) -> str | None:
+    """Blocks. Each one replaces the last. There is none once there is an owner, or for several venues."""
+    if not _lacks_an_owner(manager):
+        return None
+    StaffPasswords(manager.runtime.database).set(WELCOME, secret := secrets.token_urlsafe(24))
+    return secret
+
+
+def owner_signed_in(gate: Gate, manager: SessionManager, venue: VenueCard, *, by_operator: bool = False) -> SignedIn:
+    passwords = StaffPasswords(manager.runtime.database)
+    signed_in = _signed_in(gate, venue, passwords.stamp(venue.id), passwords.stamp(owner_of(venue.id)))
+    return signed_in.model_copy(update={"by_operator": by_operator})
+
+
+def _lacks_an_owner(manager: SessionManager) -> bool:
+    venue = manager.find_venue(None)
+    return venue is not None and StaffPasswords(manager.runtime.database).stamp(owner_of(venue.id)) == UNSET
+
+
+def _set_passwords(manager: SessionManager, venue: str, new: Passwords) -> None:
+    passwords = StaffPasswords(manager.runtime.database)
+    wanted = {key: password for key, password in ((owner_of(venue), new.owner), (venue, new.staff)) if password}
+    kept = {venue, owner_of(venue)} - wanted.keys()
+    if new.owner == new.staff or any(passwords.check(key, password) for key in kept for password in wanted.values()):
+        raise InvalidRequest("The owner's password and the staff's must differ.")
+    for key, password in wanted.items():
+        passwords.set(key, password)
+
+
+def _signed_in(gate: Gate, venue: VenueCard, stamp: str, owner_stamp: str | None = None) -> SignedIn:
     # A user for each sign-in, so that a venue's screens do not share one rate limit.
-    staff = Principal("staff", venue.org, f"staff-{uuid4().hex}", venue.id, password_stamp=stamp)
-    return SignedIn(token=gate.issue(staff, SHIFT_S), venue=venue.id, by_operator=by_operator)
+    staff = Principal("staff", venue.org, f"staff-{uuid4().hex}", venue.id, None, stamp, owner_stamp)
+    return SignedIn(token=gate.issue(staff, SHIFT_S), venue=venue.id, by_operator=False, owner=bool(owner_stamp))

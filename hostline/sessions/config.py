@@ -95,6 +95,7 @@ class SessionConfig(BaseModel):
     calling_number: str | None = Field(default=None, pattern=E164)
     telephone: bool = False
     by_text: bool = False
+    rehearsal: bool = False
     record: bool = False
     background: bool = False
 

@@ -158,6 +158,7 @@ class Runtime:
             config.telephone,
             config.initial_context,
             config.by_text,
+            config.rehearsal,
         )
         return self.app.userdata(self.services, call)
 

@@ -1,6 +1,10 @@
 """One venue's sessions, as its staff may read them. Every method blocks."""
 
-from sqlalchemy import Text, cast, select
+import json
+import re
+from datetime import datetime
+
+from sqlalchemy import Text, cast, func, or_, select
 
 from hostline.errors import NotFound
 from hostline.store.database import Database
@@ -20,9 +24,29 @@ class CallLog:
         if org is not None:
             self._theirs = self._theirs.where(row.org.is_(None) | row.org.in_(("", org)))
 
-    def page(self, cursor: str | None, limit: int) -> Page[StoredSession]:
-        """Newest first, without their turns."""
+    def last_change(self) -> datetime | None:
+        """Of any venue's sessions, which an index has to hand."""
+        with self._database.read() as connection:
+            latest: datetime | None = connection.scalar(select(func.max(row.updated_at)))
+        return latest
+
+    def page(
+        self,
+        cursor: str | None,
+        limit: int,
+        *,
+        words: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> Page[StoredSession]:
+        """Newest first, without their turns. `words` are looked for in a call's state and its number."""
         query = self._theirs.order_by(row.position.desc()).limit(limit + 1)
+        query = query.where(*([row.created_at >= since] if since else []), *([row.created_at < until] if until else []))
+        if words:
+            digits = re.sub(r"[\s()+#.-]", "", words)
+            stored = digits if digits.isdecimal() else json.dumps(words.strip())[1:-1]
+            texts = (cast(row.snapshot["state"], Text), cast(row.config["calling_number"], Text))
+            query = query.where(or_(*(text.icontains(stored, autoescape=True) for text in texts)))
         if cursor:
             query = query.where(row.position < position(cursor))
         with self._database.read() as connection:

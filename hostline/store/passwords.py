@@ -11,6 +11,12 @@ from hostline.store.database import Database
 from hostline.store.tables import staff_passwords
 
 UNSET = "unset"
+WELCOME = "\twelcome"
+
+
+def owner_of(venue: str) -> str:
+    """Stands for a venue's id, to reach its owner's password. No id starts with a tab."""
+    return f"\towner:{venue}"
 
 
 class StaffPasswords:
@@ -33,6 +39,14 @@ class StaffPasswords:
         stored = self._find(venue)
         digest = _digest(password, stored.salt if stored else UNSET)  # It takes as long when there is no password.
         return _stamp(stored.salt) if stored and hmac.compare_digest(digest, stored.digest) else None
+
+    def use_up(self, venue: str, password: str) -> bool:
+        """Whether it is right, which it is only once."""
+        stored = self._find(venue)
+        if not (stored and hmac.compare_digest(_digest(password, stored.salt), stored.digest)):
+            return False
+        with self._database.write() as connection:
+            return connection.execute(delete(staff_passwords).filter_by(venue=venue, salt=stored.salt)).rowcount > 0
 
     def stamp(self, venue: str) -> str:
         stored = self._find(venue)

@@ -5,11 +5,13 @@ from typing import Generic, TypeVar
 from hostline.dialogue import Asked, Flow, Prompt, Task
 from hostline.errors import HostlineError
 from hostline.language import parse_digits, parse_phone
+from hostline.language.common_names import is_common_name
 from hostline.language.phones import parse_misheard_phone
 from hostline.store import CommitUnknown, StoreError
 from restaurant.dialogue.commands import NoteGuest
 from restaurant.dialogue.facts import DeskTurn, Facts
 from restaurant.dialogue.hearing_names import best_hearing, is_left_to_staff, part_to_spell
+from restaurant.dialogue.receipts import keep_receipt
 from restaurant.dialogue.state import DeskState, Draft, Found, Message, Search
 from restaurant.dialogue.texting import offer_texts
 from restaurant.guests.names import same_name
@@ -110,6 +112,7 @@ class DraftFlow(DeskFlow[DraftT], Generic[DraftT]):
     def confirmed(self, found: Found, line: str) -> None:
         self.turn.finish(self.task)
         self.state.hold(found)
+        keep_receipt(self.turn, found)
         self.state.just_confirmed = self.state.unheard_code = found.code
         self.turn.emotion = "happy"
         self.turn.say(line)
@@ -125,6 +128,11 @@ def take_contact(turn: DeskTurn, command: NoteGuest) -> None:
     elif command.name:
         # It was heard the same way twice, so only its letters will do.
         is_repeated = command.name == state.caller.name and (draft.declined or _is_declined(turn)) and not command.phone
+        # So is an odd name that is said again at a read-back, where the "no" before it may have been misheard.
+        is_read_back = turn.facts.is_spoken and bool(turn.asked and turn.asked.terms)
+        is_repeated |= (
+            is_read_back and command.name == state.caller.name and not all(map(is_common_name, command.name.split()))
+        )
         state.caller.name = draft.name = name = best_hearing(turn, draft, command.name)
         draft.redo = part_to_spell(draft, name) if is_repeated else None if draft.redo in NAME_PARTS else draft.redo
         draft.declined = False

@@ -12,7 +12,7 @@ from hostline.store import StoreError
 from restaurant.dialogue.english import English
 from restaurant.dialogue.state import DeskState, Found
 from restaurant.guests.regulars import Regular
-from restaurant.guests.texts import Standing
+from restaurant.guests.texts import Standing, Text
 from restaurant.house import House
 from restaurant.orders.order import Order
 from restaurant.reservations.seating import Refusal, Seating, find_seating
@@ -117,7 +117,7 @@ class Facts:
     def texted_records(self) -> list[Found]:
         """Those that are open and that this number has been texted about, the latest last."""
         number = self.call.calling_number or ""
-        codes = [text.about for text in self._or_else(lambda: self._house.texts.notices_to(number), [])]
+        codes = [text.about for text in self._or_else(lambda: self._house.texts.notices_to(number), list[Text]())]
         theirs = (found for found in self.open_for(number, required=False) if found.code in codes)
         return sorted(theirs, key=lambda found: codes.index(found.code), reverse=True)
 

@@ -7,6 +7,7 @@ from restaurant.dialogue.commands import BookTable, RunningLate, When
 from restaurant.dialogue.drafts import DeskFlow
 from restaurant.dialogue.effects import AddNeeds, MarkedLate, MarkLate
 from restaurant.dialogue.facts import DeskTurn
+from restaurant.dialogue.receipts import keep_receipt
 from restaurant.dialogue.state import Found, Late, Table
 from restaurant.orders.order import Order
 from restaurant.reservations.seating import Seating
@@ -42,6 +43,7 @@ def marked_late(turn: DeskTurn, result: MarkedLate) -> None:
     if booked is None:
         return turn.say(lines.nothing_changed)
     turn.state.reservation = booked
+    keep_receipt(turn, booked, is_late=True)
     grace, minutes = facts.venue.reservations.late_grace_minutes, booked.late_minutes or 0
     turn.say(lines.table_held(booked.starts_at + dt.timedelta(minutes=grace)))
     if not minutes and not (turn.asked and turn.asked.kind == "delay"):

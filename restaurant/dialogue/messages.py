@@ -5,8 +5,10 @@ from restaurant.dialogue.commands import BookTable, NoteGuest, Steer, TellStaff
 from restaurant.dialogue.drafts import DraftFlow
 from restaurant.dialogue.effects import LeaveMessage, Transfer, Transferred
 from restaurant.dialogue.facts import DeskTurn
+from restaurant.dialogue.receipts import keep_receipt
 from restaurant.dialogue.state import Message, Table, Takeout
 from restaurant.dialogue.venue_questions import quotation_for
+from restaurant.guests import inbox
 
 LONGEST_MESSAGE = 2000
 BRIEF_ANSWER_WORDS = 4
@@ -27,7 +29,9 @@ def tell_staff(turn: DeskTurn, command: TellStaff) -> None:
     if command.kind == "person" and turn.facts.can_transfer:
         turn.effects.append(Transfer(reason=command.message))
         return
-    is_a_question = not command.requested and command.kind == "other" and command.message.endswith("?")
+    is_vague = command.kind in PARTICULARS and not any(getattr(command, name) for name in PARTICULARS[command.kind])
+    may_be_a_question = (is_vague and not turn.find(Message)) or (not command.requested and command.kind == "other")
+    is_a_question = may_be_a_question and command.message.endswith("?")
     if is_a_question and (answer := quotation_for(turn, command.message)):
         turn.say(answer, lines.could_take_message)
         turn.state.unanswered = command.message
@@ -129,7 +133,8 @@ class MessageFlow(DraftFlow[Message]):
         else:
             super().answer(kind, yes)
 
-    def written(self, record: object) -> None:
+    def written(self, record: inbox.Message) -> None:
+        keep_receipt(self.turn, record)
         self.turn.finish(self.task)
         self.turn.say(self.lines.passed_on)
 
@@ -142,7 +147,8 @@ class MessageFlow(DraftFlow[Message]):
 
     @property
     def _text(self) -> str:
-        return f"{self.task.text} {self.lines.particulars(self.task.particulars)}".strip()
+        text, particulars = self.task.text, self.lines.particulars(self.task.particulars)
+        return f"{text}{'.' * text[-1:].isalnum()} {particulars}".strip() if particulars else text
 
     def _lapse(self) -> None:
         self.state.unanswered = self.task.text

@@ -14,6 +14,7 @@ from restaurant.dialogue.effects import Cancel
 from restaurant.dialogue.facts import DeskTurn
 from restaurant.dialogue.late import note_lateness
 from restaurant.dialogue.needs import pass_on_needs
+from restaurant.dialogue.receipts import keep_receipt
 from restaurant.dialogue.state import Cancellation, Draft, Found, Late, Message, Search, Table, Takeout
 from restaurant.dialogue.tables import TableFlow
 from restaurant.dialogue.takeout import OrderCommand, TakeoutFlow, reopened
@@ -281,6 +282,7 @@ class CancellationFlow(DeskFlow[Cancellation]):
         state, caller = self.state, self.state.caller
         self.turn.finish(self.task)
         state.release(record.code)
+        keep_receipt(self.turn, record)
         state.tasks = [task for task in state.tasks if _code_changed_by(task) != record.code]
         state.unheard_code = None
         caller.name, caller.phone = caller.name or record.name, caller.phone or record.phone

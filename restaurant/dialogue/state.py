@@ -1,7 +1,7 @@
 """All that the front desk remembers of a call. It is stored after every turn."""
 
 import datetime as dt
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -21,6 +21,17 @@ class Caller(BaseModel):
     allergies: list[str] = []
     notes: list[str] = []
     """Preferences, such as a window seat."""
+
+
+class Receipt(BaseModel):
+    key: str
+    """The record's code or id."""
+    outcome: Literal["booked", "ordered", "changed", "cancelled", "waitlisted", "late", "message"]
+    title: str
+    fields: dict[str, Any]
+    code: str | None = None
+    event: dict[str, str] | None = None
+    """For a calendar: `title`, `place`, `starts_at` and `ends_at`."""
 
 
 class Access(BaseModel):
@@ -191,6 +202,9 @@ class DeskState(State):
     """The waitlist's entries that this call made."""
     wants_texts: bool | None = None
     offer_answered: bool = False
+    receipts: list[Receipt] = []
+    no_answers: list[str] = []
+    """The questions that the documents did not answer."""
 
     def grant(self, code: str) -> None:
         self.access.codes = [*(other for other in self.access.codes if other != code), code]

@@ -11,6 +11,7 @@ from restaurant.dialogue.drafts import DraftFlow, offer_message
 from restaurant.dialogue.effects import JoinWaitlist, SaveTable
 from restaurant.dialogue.facts import DeskTurn
 from restaurant.dialogue.free_times import worth_offering
+from restaurant.dialogue.receipts import keep_receipt
 from restaurant.dialogue.state import Message, Search, Table, merged
 from restaurant.dialogue.texting import offer_texts
 from restaurant.guests.names import same_name
@@ -197,6 +198,7 @@ class TableFlow(DraftFlow[Table]):
             return self.confirmed(record, self.lines.confirmed(record))
         self.turn.finish(self.task)
         self.state.waiting.append(record.id)
+        keep_receipt(self.turn, record)
         self.turn.say(self.lines.booking_stands_for_now if self.task.booked else None, self.lines.on_waitlist)
         return offer_texts(self.turn, record.phone, None)
 

@@ -14,6 +14,7 @@ from restaurant.venue.documents import about_allergens
 from restaurant.venue.hours import DAY
 
 FORECAST_DAYS = 16  # Today included.
+LONGEST_QUESTION, MOST_NO_ANSWERS = 200, 5
 
 
 def tell_of_venue(turn: DeskTurn, command: AskVenue) -> None:
@@ -53,6 +54,7 @@ def answer_from_documents(turn: DeskTurn, command: AskDocuments) -> None:
     if command.off_topic:
         turn.missed = len(turn.commands) == 1
         return turn.say(lines.cannot_do if turn.top is None else None)
+    turn.state.no_answers = [*dict.fromkeys([*turn.state.no_answers, question[:LONGEST_QUESTION]])][:MOST_NO_ANSWERS]
     return _no_answer(turn, question, lines.dont_know)
 
 

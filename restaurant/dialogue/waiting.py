@@ -4,6 +4,7 @@ from hostline.dialogue import Answer, Asked
 from restaurant.dialogue.drafts import DeskFlow, offer_message
 from restaurant.dialogue.effects import AnswerOffer, LeaveWaitlist, OfferAnswered
 from restaurant.dialogue.facts import DeskTurn
+from restaurant.dialogue.receipts import keep_receipt
 from restaurant.dialogue.state import Leaving, Message, Table
 
 
@@ -33,6 +34,7 @@ def offer_answered(turn: DeskTurn, result: OfferAnswered) -> None:
     turn.state.offer_answered = result.outcome != "failed"
     if result.reservation:
         turn.state.hold(result.reservation)
+        keep_receipt(turn, result.reservation)
         turn.say(lines.confirmed(result.reservation))
     else:
         turn.say({"declined": lines.off_waitlist, "gone": lines.offer_gone}.get(result.outcome, lines.nothing_changed))
@@ -59,4 +61,5 @@ class LeavingFlow(DeskFlow[Leaving]):
     def written(self, record: object) -> None:
         self.turn.finish(self.task)
         self.state.waiting = []
+        self.state.receipts = [each for each in self.state.receipts if each.key not in self.task.entries]
         self.turn.say(self.lines.off_waitlist)

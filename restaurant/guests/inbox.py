@@ -8,6 +8,7 @@ from uuid import uuid4
 from pydantic import BaseModel
 from sqlalchemy import Connection, insert, select, update
 
+from hostline.clock import wall_time
 from hostline.errors import NotFound
 from hostline.store import Page
 from hostline.store.paging import page_of, position
@@ -72,10 +73,22 @@ class Inbox(Records):
             rows = connection.execute(query.limit(limit + 1)).mappings().all()
         return page_of(rows, limit, item=self._message, cursor=lambda found: found["position"])
 
+    def on_the_board(self, most_done: int) -> list[Message]:
+        """Every new one, newest first, and then those that were marked done last."""
+        ours, row = select(messages).filter_by(venue=self._venue_id), messages.c
+        done = ours.filter_by(status="done").order_by(row.done_at.desc().nulls_last(), row.position.desc())
+        with self._database.read() as connection:
+            queries = (ours.filter_by(status="new").order_by(row.position.desc()), done.limit(most_done))
+            return [self._message(found) for query in queries for found in connection.execute(query).mappings()]
+
     def _amend(self, connection: Connection, old: Message, values: dict[str, Any], notify: Sequence[str]) -> Message:
         message = old.model_copy(update=values)
         if message != old:
-            connection.execute(update(messages).filter_by(venue=self._venue_id, id=old.id).values(values))
+            connection.execute(
+                update(messages)
+                .filter_by(venue=self._venue_id, id=old.id)
+                .values(values | ({"done_at": wall_time()} if "status" in values else {}))
+            )
             self._announce(connection, "message_changed", message, notify)
         return message
 

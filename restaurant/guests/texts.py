@@ -121,6 +121,7 @@ class Texts(Records):
                 error = outcomes[each.delivery_id]
                 outcome = {"status": "failed" if error else "sent", "reason": error}
                 connection.execute(update(texts).where(row.position == each.position).values(outcome))
+                self._count_change(connection)
                 if error == UNSUBSCRIBED:
                     self._set(connection, each.phone, "stopped")
 
@@ -184,3 +185,4 @@ class Texts(Records):
 
     def _add(self, connection: Connection, **columns: object) -> None:
         connection.execute(insert(texts), columns | {"venue": self._venue_id, "created_at": self.now()})
+        self._count_change(connection)

@@ -77,7 +77,7 @@ class Orders(Stock):
             if existing.status != "placed" and not by_staff:
                 raise OrderRefused("too_late")
             require_revision(existing.revision, revision)
-            self._update(connection, existing, {"status": "cancelled"})
+            self._update(connection, existing, {"status": "cancelled", "alert": None if by_staff else "cancelled"})
             return self._text(connection, "cancellation", self._publish(connection, "order_cancelled", code, notify))
 
     def mark(self, code: str, status: Literal["placed", "ready", "collected"], *, revision: int | None = None) -> Order:
@@ -87,12 +87,26 @@ class Orders(Stock):
             if existing.status == status:
                 return existing
             require_revision(existing.revision, revision)
-            self._update(connection, existing, {"status": status})
+            self._update(connection, existing, {"status": status, "alert": None})
             if status != "placed":
                 tickets.withdraw(connection, existing)  # Arriving now, it would have the food made twice.
             order = self._require(connection, row.code == code)
             self._announce(connection, "order_changed", order, ())
             return self._text(connection, "ready", order) if (existing.status, status) == ("placed", "ready") else order
+
+    def acknowledge(self, code: str, *, revision: int | None = None) -> Order:
+        """Clears its `alert`. That is no change to the order, so its revision stays."""
+        with self._database.write(self._lock) as connection:
+            existing = self._require(connection, row.code == code)
+            require_revision(existing.revision, revision)
+            connection.execute(update(orders).filter_by(venue=self._venue_id, code=code).values(alert=None))
+            self._count_change(connection)
+            return existing.model_copy(update={"alert": None})
+
+    def search(self, words: str) -> list[Order]:
+        with self._database.read() as connection:
+            rows = connection.execute(self._matching(orders, words)).mappings().all()
+            return list(map(self._order, tickets.with_standing(connection, rows)))
 
     def find(self, code: str) -> Order | None:
         with self._database.read() as connection:
@@ -144,7 +158,8 @@ class Orders(Stock):
         if old.status in ("ready", "collected"):
             raise OrderRefused("too_late")
         require_revision(old.revision, revision)
-        self._update(connection, old, self._checked(connection, request, old if old.status == "placed" else None))
+        values = self._checked(connection, request, old if old.status == "placed" else None)
+        self._update(connection, old, values | {"alert": "changed"})
         new = self._publish(connection, "order_changed", old.code, notify)
         return (
             new if (new.lines, new.pickup_at) == (old.lines, old.pickup_at) else self._text(connection, "change", new)

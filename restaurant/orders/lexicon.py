@@ -1,5 +1,6 @@
 """Finds a menu's names among a caller's words, whole or in part, in any order, and however they were spelled."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from restaurant.venue.menu import Menu
 
 MANNERS = {"no": "no", "without": "no", "extra": "extra", "add": ""}
 BORROWED = {"cch": "k", "cci": "chi", "gn": "n", "ny": "n", "th": "t", "que": "ke"}
+_BRACKETED = re.compile(r"(?<=\w) ?\([^()]*\)")
+"""A caller may leave out what a name has in brackets."""
 SPELLED_ALIKE = 84
 SPELLED_ALIKE_IF_SOUNDS_ALIKE = 60
 
@@ -89,7 +92,7 @@ class MenuIndex:
         self.items = Lexicon(
             (item.name, keys_of(name), categories[item.categories])
             for item in menu.items
-            for name in (item.name, *item.aliases)
+            for name in dict.fromkeys((item.name, _BRACKETED.sub("", item.name), *item.aliases))
         )
         groups = {id(group): group for item in menu.items for group in item.groups}.values()
         names = {name for group in groups for option in group.options for name in (option.name, *option.aliases)}

@@ -56,6 +56,8 @@ class Order(OrderRequest):
     tax_cents: int
     ticket: Literal["not_sent", "sending", "acknowledged", "unacknowledged"]
     """How it stands with the kitchen's endpoint. `not_sent` when the venue has none."""
+    alert: Literal["changed", "cancelled"] | None = None
+    """What the caller has done to it since staff last said that they had seen it."""
     revision: int = 1
     """Counts changes, so that whoever gets two copies can tell which is newer."""
 

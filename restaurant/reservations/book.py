@@ -16,11 +16,12 @@ from restaurant.guests.texts import Kind, Texts
 from restaurant.records import require_revision
 from restaurant.reservations.floor import Floor
 from restaurant.reservations.reservation import Booking, Reservation, TableTaken, UnknownReservation
-from restaurant.reservations.seating import Seating, can_take, free_table
+from restaurant.reservations.seating import Seating, can_take, free_table, turn_end
 from restaurant.reservations.waitlist import UnknownWaiting, Waitlist
 from restaurant.tables import reservations, text_consents, texts
 from restaurant.venue import Venue
 from restaurant.venue.hours import DAY
+from restaurant.venue.profile import JOINED
 
 WAKING_HOURS = range(8, 21)
 row = reservations.c
@@ -97,6 +98,17 @@ class Book(Floor):
         # Asked to sort them, SQLite would read the venue's whole book in order of time.
         return sorted(found, key=lambda reservation: reservation.starts_at)
 
+    def upcoming(self) -> list[Reservation]:
+        query = select(reservations).where(self._ours, row.status == "confirmed", row.starts_at > self.now())
+        with self._database.read() as connection:
+            return [*map(Reservation.model_validate, connection.execute(query.order_by(row.starts_at)).mappings())]
+
+    def search(self, words: str) -> list[Reservation]:
+        with self._database.read() as connection:
+            return [
+                *map(Reservation.model_validate, connection.execute(self._matching(reservations, words)).mappings())
+            ]
+
     def names_for(self, phone: str) -> list[str]:
         """Those that this number has ever booked under."""
         with self._database.read() as connection:
@@ -120,7 +132,7 @@ class Book(Floor):
                 require_revision(existing.revision, revision)
             return self._amend(connection, existing, booking, notify, table, override=override)
 
-    def seat(self, code: str, seated: bool) -> Reservation:
+    def seat(self, code: str, seated: bool, *, override: bool = False) -> Reservation:
         """Notes that the party has arrived, or takes that back."""
         with self._database.write(self._lock) as connection:
             existing, now = self._confirmed(connection, code), self.now().astimezone(UTC)
@@ -128,9 +140,45 @@ class Book(Floor):
                 return existing
             if seated and existing.date > self.now().date():
                 raise Conflict("That reservation is for a later day. Move it to today first.")
+            if seated and not override:
+                self._require_empty(connection, existing)
             return self._update(
                 connection, "reservation_changed", existing, {"seated_at": now if seated else None, "left_at": None}, ()
             )
+
+    def seat_walk_in(self, booking: Booking, *, request_key: str, table: str | None, override: bool) -> Reservation:
+        """Only the tables count, since the party is here whatever the hours say. The booking's time is now."""
+        with self._database.write(self._lock) as connection:
+            if existing := self._find(connection, row.request_key == request_key):
+                return existing
+            now = self.now().replace(second=0, microsecond=0)
+            seating = Seating(self.venue.hours.service_day(now), now.time(), now.astimezone(UTC))
+            booked = self._occupancy(connection, [seating], None)
+            table = table or free_table(self.venue, seating, booking.party_size, booked)
+            values = booking.model_dump() | {"date": seating.day, "time": seating.time}
+            if not (table and can_take(self.venue, table, seating, booking.party_size, booked)):
+                refusal = TableTaken(
+                    f"{f'Table {table} is not' if table else 'No table is'} free for that party for a whole turn."
+                )
+                if not override:
+                    raise refusal
+                _, table, values["overridden"] = self._forced(connection, booking, None, table, refusal, seating)
+            values |= {
+                "starts_at": seating.starts_at,
+                "ends_at": turn_end(self.venue, seating),
+                "seated_at": self.now(),
+            }
+            return self._insert(connection, values | {"table": table, "status": "confirmed"}, request_key, ())
+
+    def _require_empty(self, connection: Connection, party: Reservation) -> None:
+        now = self.now()
+        booked = self._occupancy(connection, [Seating(party.date, party.time, now.astimezone(UTC))], party.code)
+        for other in booked:
+            if other.seated_at and other.ends_at > now and {*other.tables} & {*party.table.split(JOINED)}:
+                since = other.seated_at.astimezone(now.tzinfo)
+                raise TableTaken(
+                    f"Table {other.table} still has a party of {other.party_size}, seated at {since:%H:%M}."
+                )
 
     def clear(self, code: str, has_left: bool) -> Reservation:
         """Notes that a seated party has gone, which frees its table at once, or takes that back."""
@@ -215,11 +263,16 @@ class Book(Floor):
         override: bool = False,
     ) -> Reservation:
         values = self._placed(connection, booking, None, table, override=override)
-        values |= {"venue": self._venue_id, "code": self._new_code(connection), "request_key": request_key}
-        connection.execute(insert(reservations), values | {"created_at": wall_time()})
-        reservation = self._publish(connection, "reservation_created", values, notify)
+        reservation = self._insert(connection, values, request_key, notify)
         self._text(connection, "confirmation", reservation)
         return reservation
+
+    def _insert(
+        self, connection: Connection, values: dict[str, Any], request_key: str, notify: Sequence[str]
+    ) -> Reservation:
+        values = values | {"venue": self._venue_id, "code": self._new_code(connection), "request_key": request_key}
+        connection.execute(insert(reservations), values | {"created_at": wall_time()})
+        return self._publish(connection, "reservation_created", values, notify)
 
     def _amend(
         self,
@@ -269,7 +322,9 @@ class Book(Floor):
         except TableTaken as refusal:
             if not override:
                 raise
-            _, table, broken = self._forced(connection, booking, existing.code, table or existing.table, refusal)
+            _, table, broken = self._forced(
+                connection, booking, existing.code, table or existing.table, refusal, seating
+            )
             return booking.model_dump() | {"table": table, "overridden": broken}
         return booking.model_dump() | {"table": table}
 

@@ -78,7 +78,7 @@ class Floor(Records):
             )
             if table:
                 self._require_table(connection, table, seating, booking, moving)
-            broken = []
+            broken = list[str]()
         except (Unavailable, TableTaken) as refusal:
             if not override:
                 raise
@@ -87,11 +87,17 @@ class Floor(Records):
         return booking.model_dump() | when | {"table": table or found, "status": "confirmed", "overridden": broken}
 
     def _forced(
-        self, connection: Connection, booking: Booking, moving: str | None, table: str | None, refusal: Exception
+        self,
+        connection: Connection,
+        booking: Booking,
+        moving: str | None,
+        table: str | None,
+        refusal: Exception,
+        at: Seating | None = None,
     ) -> tuple[Seating, str, list[str]]:
         """Where staff's booking goes whatever the rules say, and which of them that breaks."""
         venue, rules = self.venue, self.venue.reservations
-        seating = find_seating(venue, booking.date, booking.time, self.now())
+        seating = at or find_seating(venue, booking.date, booking.time, self.now())
         if isinstance(seating, Refusal):
             starts_at = datetime.combine(booking.date, booking.time, venue.timezone).astimezone(UTC)
             seating = Seating(booking.date, booking.time, starts_at)

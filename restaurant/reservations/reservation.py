@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, PlainSerializer
 
-from hostline.errors import Conflict, NotFound
+from hostline.errors import NotFound, Overridable
 from restaurant.reservations.seating import Refusal
 
 ClockTime = Annotated[dt.time, PlainSerializer(lambda at: f"{at:%H:%M}", return_type=str, when_used="json")]
@@ -44,13 +44,13 @@ class Reservation(Booking):
         return Booking.model_validate(self.model_dump())
 
 
-class Unavailable(Conflict):
+class Unavailable(Overridable):
     def __init__(self, reason: Refusal, detail: str = "") -> None:
         super().__init__(f"That table cannot be booked: {reason.replace('_', ' ')}. {detail}".strip())
         self.reason = reason
 
 
-class TableTaken(Conflict):
+class TableTaken(Overridable):
     pass
 
 

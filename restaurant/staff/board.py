@@ -88,7 +88,7 @@ def read_board(house: House, day: dt.date | None) -> Board:
         texts=house.texts.page(limit=LATEST_TEXTS).items if venue.texts.sender else None,
         orders=house.orders.current(),
         orders_paused=house.orders.paused(),
-        messages=house.inbox.page("new").items + house.inbox.page("done", limit=DONE_MESSAGES).items,
+        messages=house.inbox.on_the_board(DONE_MESSAGES),
         menu=[Dish(name=i.name, category=i.category, sold_out=i.name in sold_out) for i in house.menu.items],
     )
 

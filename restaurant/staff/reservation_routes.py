@@ -52,6 +52,12 @@ class GuardedChanges(Changes):
     revision: Revision = None
 
 
+class WalkIn(Changes):
+    date: None = None
+    time: None = None
+    party_size: PartySize
+
+
 class NewReservation(Changes):
     date: dt.date
     time: WallTime
@@ -87,15 +93,26 @@ def reservation_routes(books: Books) -> APIRouter:
             booking, request_key=f"staff:{idempotency_key or uuid4().hex}", table=body.table, override=body.override
         )
 
+    @router.post("/walk-ins", status_code=201)
+    def seat_walk_in(
+        book: TheirBook, body: WalkIn, idempotency_key: Annotated[Label | None, Header()] = None
+    ) -> Reservation:
+        """Books a table from now, and seats the party at it."""
+        now, key = book.now(), f"staff:{idempotency_key or uuid4().hex}"
+        booking = Booking.model_validate(
+            {"phone": None, "name": "Walk-in"} | body.resolved(book) | {"date": now.date(), "time": now.time()}
+        )
+        return book.seat_walk_in(booking, request_key=key, table=body.table, override=body.override)
+
     @router.patch("/{code}")
     def change_reservation(book: TheirBook, code: Code, body: GuardedChanges) -> Reservation:
         """If the new time or size cannot be had, the original stands."""
         return book.change(code, body.resolved(book), table=body.table, revision=body.revision, override=body.override)
 
     @router.put("/{code}/seated")
-    def seat_party(book: TheirBook, code: Code) -> Reservation:
-        """Sets `seated_at`. The status stays `confirmed`."""
-        return book.seat(code, True)
+    def seat_party(book: TheirBook, code: Code, override: bool = False) -> Reservation:
+        """Sets `seated_at`. The status stays `confirmed`. A table at which another party sits needs `override`."""
+        return book.seat(code, True, override=override)
 
     @router.delete("/{code}/seated")
     def unseat_party(book: TheirBook, code: Code) -> Reservation:

@@ -1,10 +1,9 @@
-"""Staff routes: the board, orders, messages, stock and knowledge search, with reservations and the staff page."""
+"""All of the restaurant's routes, and those for orders, messages, stock and knowledge search."""
 
 import datetime as dt
-import hashlib
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Path, Query, Response
+from fastapi import APIRouter, Depends, Path, Query
 from pydantic import BaseModel, ConfigDict
 
 from hostline.knowledge import Hit
@@ -16,8 +15,9 @@ from restaurant.guests.inbox import Message, MessageStatus
 from restaurant.house import House
 from restaurant.orders.order import Order, OrderStatus, UnknownOrder
 from restaurant.orders.stock import Availability, Pause
-from restaurant.staff.board import Board, read_board
+from restaurant.staff.board_routes import board_routes
 from restaurant.staff.guest_routes import guest_routes
+from restaurant.staff.owner_routes import owner_routes
 from restaurant.staff.page_routes import page_routes
 from restaurant.staff.reservation_routes import Code, Limit, Revision, reservation_routes
 from restaurant.staff.text_routes import text_routes
@@ -39,10 +39,9 @@ class MessageProgress(BaseModel):
 def staff_routes(books: Books) -> APIRouter:
     router = APIRouter()
     router.include_router(page_routes())
-    router.include_router(reservation_routes(books), prefix="/v1")
-    router.include_router(guest_routes(books), prefix="/v1")
     router.include_router(text_routes(books))
-    router.include_router(_house_routes(books), prefix="/v1")
+    for routes in (reservation_routes, board_routes, _house_routes, guest_routes, owner_routes):
+        router.include_router(routes(books), prefix="/v1")
     return router
 
 
@@ -53,19 +52,6 @@ def _house_routes(books: Books) -> APIRouter:
         return books.house(venue)
 
     TheirHouse = Annotated[House, Depends(their_house)]
-
-    @router.get("/board", tags=["board"], response_model=Board, responses={304: {"description": "Unchanged."}})
-    def show_board(
-        house: TheirHouse,
-        date: Annotated[dt.date | None, Query(ge=dt.date(2000, 1, 1), lt=dt.date(3000, 1, 1))] = None,
-        if_none_match: Annotated[str | None, Header()] = None,
-    ) -> Response:
-        """A day's book, today's by default, with the current orders, messages and stock. Made for polling."""
-        body = read_board(house, date).model_dump_json().encode()
-        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()[:32]}"', "Cache-Control": "no-store"}
-        if headers["ETag"] in (if_none_match or ""):
-            return Response(status_code=304, headers=headers)
-        return Response(body, media_type="application/json", headers=headers)
 
     @router.get("/orders", tags=["orders"])
     def list_orders(
@@ -95,6 +81,11 @@ def _house_routes(books: Books) -> APIRouter:
     def cancel_order(house: TheirHouse, code: Code, revision: int | None = None) -> Order:
         """The order stays in the list as cancelled."""
         return house.orders.cancel(code, by_staff=True, revision=revision)
+
+    @router.delete("/orders/{code}/alert", tags=["orders"])
+    def acknowledge_order(house: TheirHouse, code: Code, revision: int | None = None) -> Order:
+        """Says that the kitchen has seen the caller's change or cancellation."""
+        return house.orders.acknowledge(code, revision=revision)
 
     @router.get("/order-pause", tags=["orders"])
     def read_pause(house: TheirHouse) -> Pause:

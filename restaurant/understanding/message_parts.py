@@ -13,6 +13,7 @@ FOR_STAFF = {"message", "tell", *KINDS}
 BACKGROUND = {"tell", "complain", "event", "lost", "chat", "ask", "other", "note"}
 NEVER_DICTATION = {"give", "no", "yes", "done", "this_number", "allergy", "never_mind", "repeat", "wait", "hello"}
 NEVER_DICTATION |= {"thanks", "card", "bye", "robot", "help"}
+NEVER_A_PARTICULAR = {"no", "yes", "never_mind", "repeat", "wait", "hello", "thanks", "card", "bye", "robot", "help"}
 OTHER_BUSINESS = {"book", "change", "cancel", "check", "add"}
 FEWEST_WORDS_OF_A_REASON, FEWEST_WORDS_OF_AN_ADDITION = 10, 4
 FEWEST_WORDS_OF_A_COMPLAINT = 8
@@ -36,6 +37,8 @@ def split_off_message(
         words = part.text.lower().split()
         if part.act in ("person", "message"):
             return len(words) >= (FEWEST_WORDS_OF_AN_ADDITION if is_begun else FEWEST_WORDS_OF_A_REASON)
+        if is_dictating and message and message.asking:
+            return part.act not in NEVER_A_PARTICULAR
         if is_dictating:
             return part.act not in NEVER_DICTATION or (part.act == "give" and part.confidence < SURE)
         if part.act == "complain" and len(words) < FEWEST_WORDS_OF_A_COMPLAINT and "complain" in part.text.lower():
@@ -57,7 +60,7 @@ def split_off_message(
         rest = [part for part in rest if part not in content or part.last("name") or part.last("phone")]
     return TellStaff(
         message=" ".join(said),
-        kind=kind,  # type: ignore[arg-type]
+        kind=kind,
         **_particulars(content, asking, values),
         requested=is_asked_for or "yes" in acts,
         only_announces=is_only_a_request and not (is_begun or is_dictating or "about" in " ".join(said).split()),

@@ -59,7 +59,7 @@ def _weekday(word: str) -> int | None:
     return next((n for n, name in enumerate(WEEKDAYS) if any(len(s) > 1 and name.startswith(s) for s in starts)), None)
 
 
-def _days(key: str) -> tuple[int | date, ...]:
+def days_in(key: str) -> tuple[int | date, ...]:
     """Weekdays by their numbers, and dates: one, a run, or a list of either."""
     parts = [part.strip() for part in re.split(r"[,&+]| and ", key.lower().replace("_", "-"))]
     return tuple(dict.fromkeys(day for part in filter(None, parts) for day in _run(part))) or _run("")
@@ -69,12 +69,15 @@ def _run(text: str) -> tuple[int | date, ...]:
     if text in GROUPS:
         return tuple(GROUPS[text])
     if dates := re.fullmatch(rf"({_DATE})(?:{_THROUGH}({_DATE}))?", text):
-        start, end = (date(*map(int, written.split("-"))) for written in (dates[1], dates[2] or dates[1]))
+        try:
+            start, end = (date(*map(int, written.split("-"))) for written in (dates[1], dates[2] or dates[1]))
+        except ValueError:
+            raise ValueError("expected a weekday, or a date that exists, with its month before its day") from None
         if not 0 <= (end - start).days < LONGEST_CLOSURE_DAYS:
             raise ValueError("a run of dates must end after it starts, and within a year")
         return tuple(start + DAY * ahead for ahead in range((end - start).days + 1))
     if "/" in text and all(_weekday(word) is not None for word in text.split("/")):
-        return _days(text.replace("/", ","))
+        return days_in(text.replace("/", ","))
     ends = [_weekday(word) for word in re.split(_THROUGH, text, maxsplit=1)]
     if (first := ends[0]) is None or (last := ends[-1]) is None:
         raise ValueError(
@@ -83,7 +86,7 @@ def _run(text: str) -> tuple[int | date, ...]:
     return tuple((first + ahead) % 7 for ahead in range((last - first) % 7 + 1))
 
 
-Days = Annotated[tuple[int | date, ...], PlainValidator(_days)]
+Days = Annotated[tuple[int | date, ...], PlainValidator(days_in)]
 Services = Annotated[
     list[Annotated[Service, PlainValidator(lambda text: Service(*parse_range(text)))]], BeforeValidator(_ranges)
 ]
@@ -99,7 +102,7 @@ def parse_times(text: str) -> list[tuple[int | date, Service]]:
         days, ranges = entry[: start.start() if start else 0], entry[start.start() if start else 0 :]
         spans = _ranges(ranges.removesuffix(" only") or "all day")
         assert isinstance(spans, list)
-        keys = _days(re.sub(r"\b(?:from|only)\b", "", days).strip(" :,") or "daily") if entry.strip() else ()
+        keys = days_in(re.sub(r"\b(?:from|only)\b", "", days).strip(" :,") or "daily") if entry.strip() else ()
         times += [(day, Service(*parse_range(span))) for day in keys for span in spans]
     return times
 
@@ -107,7 +110,7 @@ def parse_times(text: str) -> list[tuple[int | date, Service]]:
 def _by_day(table: Any) -> dict[int | date, list[Service]]:
     """A key that lies within another is an exception to it: `daily`, and then `mon`."""
     written = _AS_WRITTEN.validate_python({"daily": table} if isinstance(table, str) else table)
-    keys = sorted(map(_days, table) if isinstance(table, dict) else written, key=len, reverse=True)
+    keys = sorted(map(days_in, table) if isinstance(table, dict) else written, key=len, reverse=True)
     covering: dict[int | date, tuple[int | date, ...]] = {}
     for days in keys:
         for day in days:
@@ -121,6 +124,12 @@ class Hours(RootModel[Annotated[dict[int | date, list[Service]], BeforeValidator
     def services(self, day: date) -> list[Service]:
         listed = self.root.get(day, self.root.get(day.weekday(), []))
         return sorted(listed, key=lambda service: service.opens)
+
+    def is_open(self, moment: datetime) -> bool:
+        """`moment` is on the venue's clock."""
+        wall = moment.replace(tzinfo=None)
+        spans = (service.on(day) for day in (wall.date() - DAY, wall.date()) for service in self.services(day))
+        return any(opens <= wall <= closes for opens, closes in spans)
 
     def service_day(self, now: datetime) -> date:
         """Today, or yesterday while its last service is still running."""

@@ -71,5 +71,12 @@ class Menu:
     """Those of the remarks that are about a row which was left out until it is corrected."""
     by_name: dict[str, Item] = field(init=False)
 
+    def without(self, words: str) -> "Menu":
+        """With these taken out of its remarks, such as the path of a folder that was only a copy."""
+        remarks, mistakes = (
+            tuple(each.replace(words, "") for each in texts) for texts in (self.remarks, self.mistakes)
+        )
+        return Menu(self.items, remarks, mistakes)
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "by_name", {item.name: item for item in self.items})

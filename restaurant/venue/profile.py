@@ -227,6 +227,7 @@ class Venue(Section):
     phone: Phone | None = None
     staff_phone: Phone | None = None
     address: Words | None = None
+    greeting: Words | None = None
     latitude: float | None = Field(default=None, ge=-90, le=90)
     longitude: float | None = Field(default=None, ge=-180, le=180)
     currency: Annotated[str, AfterValidator(_currency)] = "USD"
@@ -252,7 +253,7 @@ class Venue(Section):
 
 def load_venue(folder: Path, *, is_copy: bool = False) -> Venue:
     """Every mistake is reported at once. A copy of `venue.toml` that is kept elsewhere has no sound file beside it."""
-    file = TomlFile(folder / "venue.toml", mend=_quoted)
+    file = profile_file(folder)
     values, problems = {"id": folder.resolve().name} | file.values, list(file.mistakes)
     zone = str(values.get("timezone"))
     try:
@@ -260,13 +261,18 @@ def load_venue(folder: Path, *, is_copy: bool = False) -> Venue:
         venue = Venue.model_validate(values, context=context)
     except ValidationError as error:
         problems += _in_words(error, file)
-    sound = values["voice"].get("ambience") if isinstance(values.get("voice"), dict) else None
-    if str(sound).lower().endswith(SOUND_SUFFIXES) and not is_copy and not (folder / _sound_file(str(sound))).is_file():
+    voice = file.values.get("voice")
+    sound = str(voice.get("ambience") if isinstance(voice, dict) else "").replace("\\", "/")
+    if sound.lower().endswith(SOUND_SUFFIXES) and not is_copy and not (folder / sound).is_file():
         place = file.place_of(["voice", "ambience"])
         problems.append(f"{place}: voice.ambience names {sound}, which is not in {folder}. Put the file there.")
     if problems:
         raise HostlineError("\n".join([*dict.fromkeys(problems)][:MOST_MISTAKES]))
     return venue
+
+
+def profile_file(folder: Path) -> TomlFile:
+    return TomlFile(folder / "venue.toml", mend=_quoted)
 
 
 def _in_words(error: ValidationError, file: TomlFile) -> list[str]:

@@ -107,7 +107,7 @@ def stated_by(write):
 def rows(restaurant):
     """Less the needs, which are added with no read-back."""
     stored = (*restaurant.reservations, *restaurant.orders, *restaurant.messages)
-    return [row.model_dump(exclude={"allergies", "notes", "revision"}) for row in stored]
+    return [row.model_dump(exclude={"allergies", "notes", "revision", "alert"}) for row in stored]
 
 
 def assert_a_table_can_still_be_booked(restaurant, call):

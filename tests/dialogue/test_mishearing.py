@@ -115,3 +115,10 @@ def test_a_guess_that_answers_the_question_fits_better(expected, better, worse):
 
 def test_no_guess_is_preferred_for_being_a_yes():
     assert answer_fit("Yes.", "yes or no", "US") == answer_fit("Guess.", "yes or no", "US")
+
+
+def test_an_odd_name_said_again_beside_a_yes_is_checked_before_anything_is_booked():
+    restaurant = Restaurant()
+    call = restaurant.call(spoken=True)
+    call.say(TABLE, NoteGuest(name="Peter Lindvest", phone=PHONE))
+    assert "spell your last name" in call.say(YES, NoteGuest(name="Peter Lindvest")) and not restaurant.tables

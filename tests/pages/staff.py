@@ -1,6 +1,27 @@
 """Drives the staff page."""
 
+from contextlib import asynccontextmanager
+
+from tests.browser import chromium
 from tests.serving import KEY
+
+
+@asynccontextmanager
+async def watched(server, **size):
+    """A page that must raise no error, break no policy and ask no other host for anything."""
+    faults = []
+    async with chromium(**size) as page:
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: server.url in request.url or faults.append(request.url))
+        clock = await page.context.new_cdp_session(page)
+        await clock.send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
+        yield page
+    assert faults == []
+
+
+async def press(page, name, role="button"):
+    await page.get_by_role(role, name=name, exact=True).press("Enter")
 
 
 async def sign_in(page, server, password=KEY, *, venue=None, date=None):

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from contextlib import asynccontextmanager
 
 import numpy as np
 import pytest
@@ -11,8 +10,8 @@ from playwright.async_api import expect
 
 from hostline.store.refusals import RefusalStore
 from restaurant.orders.order import OrderLine, OrderRequest
-from tests.browser import PATIENCE_MS, chromium, needs_chromium
-from tests.pages.staff import arrival, open_tab, sign_in
+from tests.browser import PATIENCE_MS, needs_chromium
+from tests.pages.staff import arrival, open_tab, press, sign_in, watched
 from tests.serving import KEY, Server
 from tests.support import EVERY_DETAIL, VENUE, converse, write_venue
 
@@ -37,24 +36,6 @@ async def worker(server, open_manager):
 @pytest.fixture
 def house(worker):
     return worker.runtime.services.house(None)
-
-
-@asynccontextmanager
-async def watched(server, **size):
-    """A page that must raise no error, break no policy and ask no other host for anything."""
-    faults = []
-    async with chromium(**size) as page:
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: server.url in request.url or faults.append(request.url))
-        clock = await page.context.new_cdp_session(page)
-        await clock.send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
-        yield page
-    assert faults == []
-
-
-async def press(page, name, role="button"):
-    await page.get_by_role(role, name=name, exact=True).press("Enter")
 
 
 async def test_a_provider_that_refuses_every_request_is_shown(server, worker):
@@ -108,7 +89,8 @@ async def test_a_party_is_added_moved_seated_and_cancelled_by_keyboard(server):
         await page.get_by_label("Allergies").fill("peanuts, soy")
         await page.get_by_label("Time", exact=True).fill("15:30")
         await press(page, "Save")
-        await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("outside hours")
+        await expect(page.get_by_role("alertdialog")).to_contain_text("outside hours")
+        await press(page, "Go back")
         await page.get_by_label("Time", exact=True).fill("12:00")
         await press(page, "Save")
         await expect(arrival(page, MARKUP)).to_contain_text("Allergy: peanuts, soy")
@@ -164,11 +146,11 @@ async def test_staff_work_through_tickets_messages_and_switches(server, house):
 async def test_a_password_is_set_used_and_revoked(server):
     async with watched(server) as page:
         await sign_in(page, server)
-        await press(page, "Set password")
-        await page.get_by_label("Operator's key").fill(KEY)
-        await page.get_by_label("New password").fill(PASSWORD)
+        await open_tab(page, "Settings")
+        await press(page, "Passwords", "link")
+        await page.get_by_label("New staff password").fill(PASSWORD)
         await press(page, "Save")
-        await expect(page.get_by_role("status")).to_contain_text("The password is set")
+        await expect(page.get_by_role("status")).to_contain_text("Saved")
         assert KEY not in await page.evaluate("JSON.stringify(localStorage)")
         await press(page, "Sign out")
 
@@ -178,9 +160,13 @@ async def test_a_password_is_set_used_and_revoked(server):
         await sign_in(page, server, PASSWORD)
         await page.reload()
         await expect(page.get_by_role("navigation")).to_be_visible()
-        await expect(page.get_by_role("button", name="Set password")).to_be_hidden()
+        await expect(page.get_by_role("link", name="Settings")).to_be_hidden()
+        await press(page, "Add reservation")
+        await page.keyboard.type("Half Typed")
         await asyncio.to_thread(server.operator.put, "/v1/staff/password", json={"password": PASSWORD + "!"})
-        await expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+        await page.get_by_label("Password, again").fill(f" {KEY} ")
+        await press(page, "Continue")
+        await expect(page.get_by_label("Name", exact=True)).to_have_value("Half Typed")
 
 
 async def test_a_lost_connection_is_shown_until_it_is_back(server):

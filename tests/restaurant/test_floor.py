@@ -36,14 +36,17 @@ def test_a_chosen_table_must_be_free_and_large_enough(house):
     assert house.book.change(ben.code, {"time": time(20, 30)}, table="6-2").table == "6-2"
 
 
-def test_a_seated_party_can_change_tables_but_a_new_time_unseats_it(house, monkeypatch):
+def test_a_seated_party_stays_seated_and_at_its_table_until_it_moves_to_another_day(house, monkeypatch):
     code = reserve(house, "Ana").code
     later = at(monkeypatch, "2027-03-01T19:20:00-08:00")
     seated_at = later.book.seat(code, True).seated_at
     moved = later.book.change(code, {"party_size": 3}, table="4-3")
     assert seated_at and (moved.table, moved.party_size, moved.seated_at) == ("4-3", 3, seated_at)
     assert later.book.seat(code, True).seated_at == seated_at
-    assert later.book.change(code, {"time": time(21)}).seated_at is None
+    assert later.book.change(code, {"party_size": 4}).table == "4-3"
+    retimed = later.book.change(code, {"time": time(21)})
+    assert (retimed.table, retimed.seated_at) == ("4-3", seated_at)
+    assert later.book.change(code, {"date": date(2027, 3, 2)}).seated_at is None
 
 
 def test_tomorrows_party_cannot_be_seated(house):

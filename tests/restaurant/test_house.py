@@ -32,23 +32,30 @@ def test_edits_show_at_once_and_nothing_is_read_again_without_one(house):
 def test_a_bad_edit_keeps_the_last_good_version_even_in_a_new_process(house, caplog):
     edit(house.folder / "menu.csv", "Drinks,3.00", "Drinks,3.25")
     assert cola_cents(house) == 325
-    edit(house.folder / "menu.csv", "Drinks,3.25", "Drinks,three")
+    edit(house.folder / "menu.csv", "category,price", "category,cost")
     edit(house.folder / "venue.toml", "timezone", "zone")
     assert (cola_cents(house), cola_cents(house)) == (325, 325)
-    assert caplog.text.count("price 'three'") == 1
+    assert caplog.text.count("no column is headed price") == 1
 
     restarted = open_books(Settings.load())
     assert (cola_cents(restarted.house(None)), restarted.of(None).venue.id) == (325, "juniper")
     with pytest.raises(HostlineError, match=r"venue\.toml, line"):
         list(restarted.describe())
-    edit(house.folder / "menu.csv", "Drinks,three", "Drinks,4")
+    edit(house.folder / "menu.csv", "category,cost", "category,price")
+    edit(house.folder / "menu.csv", "Drinks,3.25", "Drinks,4")
     assert cola_cents(restarted.house(None)) == 400
 
 
 def test_files_that_were_never_good_stop_the_start(sample_copy):
-    edit(sample_copy / "menu.csv", "Drinks,3.00", "Drinks,three")
-    with pytest.raises(HostlineError, match=r"menu\.csv, row \d+: price 'three'"):
+    edit(sample_copy / "menu.csv", "category,price", "category,cost")
+    with pytest.raises(HostlineError, match=r"menu\.csv, row 1: no column is headed price"):
         open_books(Settings.load())
+
+
+def test_an_edit_that_spoils_one_row_takes_that_dish_off_and_is_logged(house, caplog):
+    edit(house.folder / "menu.csv", "Drinks,3.00", "Drinks,three")
+    assert "Cola" not in house.menu.by_name and "Tiramisu" in house.menu.by_name
+    assert caplog.text.count("price 'three'") == 1
 
 
 def test_a_database_from_the_first_revision_opens_whole(engine, sample_copy, tmp_path):

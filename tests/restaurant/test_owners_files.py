@@ -58,7 +58,7 @@ def test_squares_categories_are_split_and_their_ids_never_spoken(tmp_path):
     ("menu", "words", "cart", "heard"),
     [
         (CHOICES, "A peach sorbet and a rye toast", "1 Rye Toast; 1 Sorbet +Peach", "peach"),
-        (CHOICES, "Can I get a sorbet", "1 Sorbet", "lemon, peach or cherry"),
+        (CHOICES, "Can I get a sorbet", "1 Sorbet", "lemon, peach, or cherry"),
         (NEAR_NAMES, "A tofu taco box", "1 Tofu Taco (Grilled) Box", "one tofu taco grilled box"),
         (NEAR_NAMES, "a pork and duck taco rice plate", "1 Pork&Duck Taco (Grilled) Rice Plate", "rice plate"),
         (NUMBERED, "Number 12", "1 Rendang", "one rendang"),

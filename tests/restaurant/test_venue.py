@@ -24,7 +24,7 @@ from tests.support import VENUE, write_venue
         ("tables = [2, 4]", "", 13, "seats at each table"),
         ("turn_minutes", "turn_minuts", 15, "Did you mean turn_minutes?"),
         ("timezone", "time_zone", 2, "Did you mean timezone?"),
-        ('name = "Test Kitchen"', "name = Test Kitchen", 1, "Correct the TOML"),
+        ('name = "Test Kitchen"', 'name = "Test Kitchen', 1, "Correct the TOML"),
         ('name = "Test Kitchen"', "", 1, "name is missing"),
     ],
 )

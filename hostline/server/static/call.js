@@ -10,6 +10,8 @@ import { Sound } from "./sound.js";
 const ANSWER_WAIT_MS = 30_000;
 // The server listens for a moment past the release, since people let go as the last word ends.
 const RELEASE_TAIL_MS = 400;
+const WATCH_MS = 4000;
+const MOST_MISSES = 4;
 
 export class Call {
   #view;
@@ -31,7 +33,7 @@ export class Call {
     this.#view = view;
   }
 
-  async start({ voice, pushToTalk, venue, clientUrl, clientIntegrity }) {
+  async start({ voice, pushToTalk, venue, rehearsal, clientUrl, clientIntegrity }) {
     try {
       const sound = new Sound(); // Before any wait: browsers let sound start only from a click.
       this.#atEnd(() => sound.close());
@@ -40,7 +42,7 @@ export class Call {
       if (voice) await this.#openMicrophone();
       const hasClient = !this.#over && clientUrl && (await loadClient(clientUrl, clientIntegrity));
       if (this.#over) return;
-      this.#session = await Session.create({ venue: venue || null, push_to_talk: this.#pushToTalk });
+      this.#session = await Session.create({ venue: venue || null, push_to_talk: this.#pushToTalk, rehearsal });
       this.#atEnd(() => this.#answered || this.#session.stop());
       if (!this.#over) await this.#connect(hasClient, sound);
     } catch (error) {
@@ -51,6 +53,12 @@ export class Call {
 
   hangUp() {
     this.#end(null);
+  }
+
+  /** The page is going, perhaps only to be loaded again. */
+  leave() {
+    if (this.#answered && !this.#over) this.#session.remember();
+    this.hangUp();
   }
 
   setMuted(muted) {
@@ -125,12 +133,24 @@ export class Call {
       clearTimeout(this.#answerTimer);
       this.#applyHearing();
       this.#view.answered(data.agent);
+      if (this.#line instanceof SocketLine) this.#watchServer();
     } else if (type === "handoff") {
       this.#view.agent(data.to_agent);
     } else if (type === "tool_call") {
       this.#refreshState(); // Or the details would wait until the agent had finished talking about them.
     } else if (type === "session_ended" || type === "session_failed") {
       this.#end(noticeForEnding(data.reason, this.#answered));
+    }
+  }
+
+  /** A server that hangs keeps its socket open, and a quiet call sends nothing over it. */
+  async #watchServer() {
+    for (let misses = 0; !this.#over; await new Promise((resolve) => setTimeout(resolve, misses ? 0 : WATCH_MS))) {
+      const [isUp] = await Promise.all([this.#session.isReachable(), misses && new Promise((resolve) => setTimeout(resolve, WATCH_MS))]);
+      if (this.#over) return;
+      if (misses || !isUp) this.#view.stalled(!isUp);
+      misses = isUp ? 0 : misses + 1;
+      if (misses === MOST_MISSES) this.#end("lost");
     }
   }
 

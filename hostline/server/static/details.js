@@ -5,8 +5,9 @@ import { format, isBlank, isObject, label } from "./format.js";
 
 const TITLES = { caller: "Your details" };
 
-export function cardsFor(state, currency) {
-  const entries = Object.entries(state);
+/** Whatever has a receipt is shown by that. */
+export function cardsFor({ receipts = [], ...state }, currency) {
+  const entries = Object.entries(state).filter(([, fields]) => !receipts.some(({ key }) => key === fields?.code));
   const loose = Object.fromEntries(entries.filter(([, value]) => !isObject(value)));
   return [...entries.filter(([, value]) => isObject(value)), ["details", loose]]
     .filter(([, fields]) => !isBlank(fields))
@@ -21,7 +22,7 @@ export function confirmations(state) {
     .map(([name, { code }]) => `${label(name)} confirmed. Code ${[...String(code)].join(" ")}.`);
 }
 
-function card(name, { code, ...fields }, currency) {
+export function card(name, { code, ...fields }, currency) {
   const lines = Array.isArray(fields.lines) ? fields.lines : null;
   // A null is a detail still to come, and is shown as a gap. An empty list is nothing at all.
   const rows = Object.entries(fields)
@@ -47,9 +48,9 @@ function cell(key, value, currency) {
 /** A line is named by its first field, and described by the others. */
 function item(line, currency) {
   if (!isObject(line)) return element("li", "", format("", line, currency));
-  const { quantity, ...fields } = line;
+  const { quantity, price_cents: cents, ...fields } = line;
   const [name, ...rest] = Object.entries(fields)
     .filter(([key, value]) => !isBlank(value, key))
     .map(([key, value]) => format(key, value, currency));
-  return element("li", "", quantity && `${quantity} × `, name, rest.length && element("small", "", rest.join(" · ")));
+  return element("li", "", quantity && `${quantity} × `, name, cents && element("span", "price", format("price_cents", cents, currency)), rest.length && element("small", "", rest.join(" · ")));
 }

@@ -15,6 +15,9 @@ const NOTICES = {
   no_venue: ["This link is incomplete", "It doesn’t say who to call. Please check the address."],
   failed: ["Something went wrong on our side", "Anything that was confirmed still stands. Please call again."],
   silence: ["We couldn’t hear you", "Check your microphone and call again, or type instead."],
+  idle: ["The call ended, as nothing was typed for a while", "Anything that was confirmed still stands."],
+  stalled: ["We aren’t getting an answer from the server", "Please hold on a moment."],
+  reloaded: ["Reloading the page ended your call", "Anything that was confirmed is kept here."],
   max_session_duration: ["The call reached its time limit", "Anything that was confirmed still stands."],
   unsent: ["Your message wasn’t sent", "Please try again."],
 };

@@ -3,6 +3,7 @@
 import { Trouble } from "./notices.js";
 
 const DEADLINE_MS = 15_000;
+const STORED = "hostline-call";
 const RETRY_MS = 1000;
 const REFUSALS = { 403: "closed", 422: "no_venue" };
 
@@ -22,7 +23,33 @@ export class Session {
     throw new Trouble(REFUSALS[response.status] ?? "failed");
   }
 
+  /** The call that this tab was on when it was last left, if any. It is given only once. */
+  static left() {
+    try {
+      const stored = JSON.parse(sessionStorage.getItem(STORED));
+      sessionStorage.removeItem(STORED);
+      return stored && new Session(stored);
+    } catch {
+      return null; // A browser may refuse storage.
+    }
+  }
+
+  /** So that the page can still read how the call ended after a reload. */
+  remember() {
+    try {
+      sessionStorage.setItem(STORED, JSON.stringify({ id: this.id, token: this.token }));
+    } catch (error) {
+      console.warn(error);
+    }
+  }
+
+  /** Whether the server answers at all. It needs no token, so it uses up no allowance. */
+  isReachable() {
+    return fetch("healthz", { cache: "no-store", signal: AbortSignal.timeout(DEADLINE_MS / 3) }).then(() => true, () => false);
+  }
+
   constructor({ id, token, livekit }) {
+    this.id = id;
     this.path = `v1/sessions/${id}`;
     this.token = token;
     this.livekit = livekit;

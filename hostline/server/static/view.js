@@ -4,6 +4,7 @@ import { cardsFor, confirmations } from "./details.js";
 import { byId, element } from "./dom.js";
 import { label } from "./format.js";
 import { wordsFor } from "./notices.js";
+import { keep } from "./receipts.js";
 
 const ACTIVITIES = {
   connecting: "Connecting…",
@@ -36,7 +37,7 @@ export class View {
     this.#pushToTalk = voice && pushToTalk;
     transcript.clear();
     showNotice(null);
-    byId("details").replaceChildren();
+    byId("drafts").replaceChildren();
     byId("agent").textContent = byId("message").value = "";
     byId("talk").hidden = !this.#pushToTalk;
     byId("mute").hidden = !voice || pushToTalk;
@@ -78,15 +79,14 @@ export class View {
   }
 
   state(state) {
+    const before = [...document.querySelectorAll("#details .card")].map((card) => card.textContent);
+    keep(state.receipts ?? []);
     const json = JSON.stringify(state);
     if (this.#replaced || json === this.#shownState) return; // Redrawing would lose a screen reader's place.
     this.#shownState = json;
-    const details = byId("details");
-    const before = [...details.children].map((card) => card.textContent);
-    const cards = cardsFor(state, page.dataset.currency);
-    details.replaceChildren(...cards);
+    byId("drafts").replaceChildren(...cardsFor(state, page.dataset.currency));
     // A phone has room for one or two.
-    cards.find((card) => !before.includes(card.textContent))?.scrollIntoView({ block: "nearest" });
+    [...document.querySelectorAll("#details .card")].find((card) => !before.includes(card.textContent))?.scrollIntoView({ block: "nearest" });
     const news = confirmations(state).filter((sentence) => !this.#announced.has(sentence));
     for (const sentence of news) this.#announced.add(sentence);
     if (news.length) this.#announce(news.join(" "));
@@ -99,6 +99,12 @@ export class View {
     const open = this.#voice && !this.#pushToTalk && !muted;
     byId("transcript").setAttribute("aria-live", open ? "off" : "polite");
     this.activity(this.#activity);
+  }
+
+  stalled(isStalled) {
+    if (isStalled) this.activity("reconnecting");
+    else if (this.#activity === "reconnecting") this.activity("listening");
+    showNotice(isStalled ? "stalled" : null);
   }
 
   microphoneLost() {
@@ -119,7 +125,7 @@ export class View {
     byId("agent").textContent = "";
     byId("start").lastChild.textContent = answered ? "Call again" : "Start a call";
     byId(this.#voice ? "start" : "start-typing").focus();
-    showNotice(notice);
+    showNotice(notice === "silence" && !this.#voice ? "idle" : notice);
     this.#announce(notice ? "" : "Call ended.");
   }
 

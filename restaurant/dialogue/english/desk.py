@@ -100,7 +100,8 @@ class DeskLines(Values):
 
     @property
     def greeting(self) -> str:
-        return f"Thanks for calling {self.venue.name}. I'm an automated assistant. How can I help?"
+        opening = (self.venue.greeting or f"Thanks for calling {self.venue.name}").rstrip(". ")
+        return f"{opening}{'.' * (opening[-1:] not in '!?')} I'm an automated assistant. How can I help?"
 
     def abilities(self, *, has_menu: bool) -> str:
         return f"I can book you a table,{' take an order for pickup,' * has_menu} answer a question, or take a message."

@@ -5,7 +5,27 @@ import { byId } from "./dom.js";
 import { refresh } from "./live.js";
 
 const SHOWN_MS = { news: 6000, trouble: 15_000 };
+const SECOND_TAP_MS = 900;
+const SAME_SPOT_PX = 40;
 let timer;
+let lastTap = null;
+let deafUntil = 0;
+
+// An action moves another button under the finger, and a second tap must not land on that.
+document.addEventListener(
+  "click",
+  (event) => {
+    const isSameSpot = lastTap && Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < SAME_SPOT_PX;
+    if (event.detail && isSameSpot && performance.now() < deafUntil) {
+      event.stopPropagation();
+      event.preventDefault();
+    } else {
+      lastTap = event.detail ? { x: event.clientX, y: event.clientY } : null;
+      deafUntil = 0;
+    }
+  },
+  { capture: true },
+);
 
 export function announce(text, where = "news") {
   for (const id of Object.keys(SHOWN_MS)) byId(id).textContent = id === where ? text : "";
@@ -13,21 +33,38 @@ export function announce(text, where = "news") {
   timer = setTimeout(() => (byId(where).textContent = ""), SHOWN_MS[where]);
 }
 
-export async function act(done, method, path, body) {
+/** With `anyway`, a refusal by one of the venue's rules is put to the staff, on a button with that label. */
+export async function act(done, method, path, body, anyway) {
+  deafUntil = performance.now() + SECOND_TAP_MS;
   try {
-    await request(method, path, { body });
-    announce(done);
+    const send = (override) => request(method, override ? `${path}?override=true` : path, { body });
+    if (await (anyway ? knowingly(send, anyway) : send(false))) announce(done);
   } catch (error) {
     announce(error.message, "trouble");
   }
   await refresh();
 }
 
-export function confirmed(question) {
+/** What `send` gives, or null if it was refused and the staff let that stand. */
+export async function knowingly(send, label) {
+  try {
+    return await send(false);
+  } catch (error) {
+    if (!error.canOverride) throw error;
+    return (await confirmed(error.message, label, "Go back")) ? send(true) : null;
+  }
+}
+
+export function confirmed(question, yes = "Yes, cancel it", no = "Keep it") {
   const dialog = byId("confirm");
-  byId("confirm-question").textContent = question;
+  const [first, ...rest] = question.split("\n");
+  byId("confirm-question").textContent = first;
+  byId("confirm-detail").textContent = rest.join("\n");
+  dialog.querySelector("[value=yes]").textContent = yes;
+  dialog.querySelector("[value=no]").textContent = no;
   dialog.returnValue = "";
   dialog.showModal();
+  deafUntil = 0;
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
@@ -43,10 +80,11 @@ export function onSubmit(form, send) {
     sending = true;
     problem.textContent = "";
     try {
-      await send(Object.fromEntries(new FormData(form)));
+      await send(Object.fromEntries(new FormData(form)), event.submitter);
     } catch (error) {
       problem.textContent = error.message;
     }
     sending = false;
   });
+  return form;
 }

@@ -4,6 +4,7 @@ import { announce } from "./actions.js";
 import { request } from "./api.js";
 import { byId, h } from "./dom.js";
 import * as format from "./format.js";
+import { OUTCOMES } from "./insights.js";
 import { latencyChart } from "./latency_chart.js";
 import { refresh } from "./live.js";
 import { phoneLink, tag } from "./parts.js";
@@ -15,14 +16,24 @@ export function callerOf({ state, calling_number: number }) {
   return state.caller?.name ?? (number ? format.phone(number) : "Unknown caller");
 }
 
-export const outcome = ({ state }) => [state.reservation?.code && "Reservation", state.order?.code && "Order"].filter(Boolean);
+/** A call from before there were receipts shows only what it ended with in hand. */
+export function outcomes({ state }) {
+  const earlier = [state.reservation?.code && { outcome: "booked", key: state.reservation.code }, state.order?.code && { outcome: "ordered", key: state.order.code }];
+  return state.receipts ?? earlier.filter(Boolean);
+}
+
+function recordLink({ outcome, key, fields }) {
+  const href = { message: "#messages", waitlisted: `#book/${fields?.date}` }[outcome];
+  return h("a", { href: href ?? `#book/find/${key}` }, href ? OUTCOMES[outcome] : `${OUTCOMES[outcome]}: #${key}`);
+}
 
 export function forgetRecording() {
   if (recording) URL.revokeObjectURL(recording.url);
   recording = null;
 }
 
-export function callDetail(call) {
+/** `marked` is the index of a turn to open it at. */
+export function callDetail(call, marked) {
   const { metrics, cost } = call;
   const figures = {
     Length: format.duration(metrics.session_duration_ms),
@@ -37,12 +48,13 @@ export function callDetail(call) {
     h("a", { class: "back", href: "#calls" }, "All calls"),
     h("h3", { id: "call-title", tabindex: "-1" }, callerOf(call)),
     h("p", { class: "facts" }, h("span", {}, format.moment(call.created_at)), phoneLink(call.calling_number ?? call.state.caller?.phone)),
+    !call.rehearsal && h("p", { class: "facts", key: "records" }, outcomes(call).map(recordLink)),
     h("dl", {}, Object.entries(figures).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
     cost.usage.length > 0 && h("p", { class: "facts", key: "usage" }, cost.usage.map(usage)),
     call.has_recording && player(call),
     call.latencies.length > 0 && latencyChart(call.latencies),
     h("h4", {}, "Transcript"),
-    h("ol", { class: "transcript", "aria-label": "Transcript" }, call.transcript.map(turn)),
+    h("ol", { class: "transcript", "aria-label": "Transcript" }, call.transcript.map((each, at) => turn(each, String(at) === marked))),
   );
 }
 
@@ -68,11 +80,11 @@ function player(call) {
   return h("button", { id: "recording", onclick: load }, "Play recording");
 }
 
-function turn({ role, speaker, text, interrupted, tool_calls: tools }) {
+function turn({ role, speaker, text, interrupted, tool_calls: tools }, isMarked) {
   const who = role === "agent" ? "Agent" : "Caller";
   return h(
     "li",
-    { class: role },
+    { class: role, id: isMarked && "marked-turn", tabindex: isMarked && "-1" },
     h("b", {}, speaker ? `${who} (${speaker})` : who),
     h("div", {}, h("p", {}, text, " ", interrupted && tag("Interrupted")), tools.map(toolCall)),
   );

@@ -1,30 +1,44 @@
 // The call log, beside the call that is open.
 
 import { json } from "./api.js";
-import { callDetail, callerOf, forgetRecording, outcome } from "./call_detail.js";
+import { callDetail, callerOf, forgetRecording, outcomes } from "./call_detail.js";
 import { byId, h, render } from "./dom.js";
 import * as format from "./format.js";
+import { OUTCOMES } from "./insights.js";
 import { refresh } from "./live.js";
-import { empty, tag } from "./parts.js";
+import { empty, onTyping, tag } from "./parts.js";
+import { detailOf } from "./place.js";
 
 const PAGE_SIZE = 25;
 const cursors = [];
 let shownId;
 
-export async function readCalls(openId) {
-  const cursor = cursors.length ? `&cursor=${cursors.at(-1)}` : "";
-  const [page, call] = await Promise.all([json("GET", `/call-log?limit=${PAGE_SIZE}${cursor}`), readCall(openId)]);
+const [search, day] = [byId("call-search"), byId("call-day")];
+
+function filter() {
+  cursors.length = 0;
+  refresh("calls");
+}
+onTyping(search, filter);
+day.onchange = filter;
+
+export async function readCalls() {
+  const openId = detailOf("calls") ?? undefined;
+  const date = day.validity.valid && day.value;
+  const wanted = { q: search.value.trim(), since: date && format.midnight(date), until: date && format.midnight(format.addDays(date, 1)) };
+  const query = new URLSearchParams(Object.entries({ ...wanted, limit: PAGE_SIZE, cursor: cursors.at(-1) }).filter(([, value]) => value));
+  const [page, call] = await Promise.all([json("GET", `/call-log?${query}`), readCall(openId)]);
   const previousId = shownId;
   shownId = openId;
   if (openId !== previousId) forgetRecording();
   const none = empty(openId ? "That call is no longer in the log." : "Choose a call to read it.");
   render(
     byId("calls-view"),
-    page.items.length || cursors.length
-      ? h("div", { class: `calls ${call ? "reading" : ""}` }, log(page, openId), call ? callDetail(call) : none)
-      : empty("No calls yet."),
+    page.items.length || cursors.length || call
+      ? h("div", { class: `calls ${call ? "reading" : ""}` }, log(page, openId), call ? callDetail(call, detailOf("calls", 1)) : none)
+      : empty(wanted.q || date ? "No call matches." : "No calls yet."),
   );
-  if (openId !== previousId) byId(call ? "call-title" : `call-${previousId}`)?.focus();
+  if (openId !== previousId) (call ? (byId("marked-turn") ?? byId("call-title")) : byId(`call-${previousId}`))?.focus();
 }
 
 async function readCall(id) {
@@ -65,7 +79,8 @@ function entry(call, openId) {
         { class: "facts" },
         call.status === "active" && tag("Open", "seated"),
         call.status === "failed" && tag("Failed", "late"),
-        outcome(call).map((made) => tag(made)),
+        call.rehearsal && tag("Test"),
+        outcomes(call).map(({ outcome }) => tag(OUTCOMES[outcome])),
         h("span", {}, turns),
       ),
     ),

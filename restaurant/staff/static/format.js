@@ -18,6 +18,15 @@ export const hour = (instant) => show(instant, { hour: "numeric" });
 export const moment = (instant) => show(instant, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 export const timeField = (instant) => show(instant, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" }, "en-GB");
 export const day = (date) => show(date, { weekday: "long", month: "long", day: "numeric", timeZone: "UTC" });
+export const shortDay = (date) => show(date, { weekday: "short", month: "short", day: "numeric", timeZone: "UTC" });
+export const dateField = (instant) => show(instant, { dateStyle: "short" }, "sv-SE");
+
+/** The instant at which a date begins on the venue's clock. */
+export function midnight(date) {
+  const offset = (instant) => Date.parse(`${dateField(instant)}T${timeField(instant)}Z`) - instant;
+  const guess = Date.parse(date) - offset(Date.parse(date));
+  return new Date(Date.parse(date) - offset(guess)).toISOString();
+}
 
 /** The time alone if it is on the same day as `now`. */
 export function when(instant, now) {
@@ -38,6 +47,10 @@ export function duration(ms) {
   if (seconds < 60) return `${seconds} s`;
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function roughly(minutes) {
+  return minutes < 90 ? `${minutes} min` : minutes < 36 * 60 ? count(Math.round(minutes / 60), "hour") : count(Math.round(minutes / 1440), "day");
 }
 
 export const delay = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);

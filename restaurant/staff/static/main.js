@@ -1,26 +1,32 @@
 // Puts the staff page together: sign-in, the sections, and the board that they are drawn from.
 
 import { announce } from "./actions.js";
-import { request } from "./api.js";
-import { chosenDay, showBook } from "./book.js";
+import { request, signedIn } from "./api.js";
+import { chosenDay, readFound, showBook } from "./book.js";
 import { readCalls } from "./calls.js";
 import { byId, setText } from "./dom.js";
 import * as format from "./format.js";
-import { follow, refresh } from "./live.js";
+import { showInsights } from "./insights.js";
+import { follow, listen, refresh } from "./live.js";
 import { showMenu } from "./menu.js";
 import { showMessages } from "./messages.js";
-import { isOpen, showOrders } from "./orders.js";
+import { needsAttention, showOrders } from "./orders.js";
+import { place } from "./place.js";
+import { showSettings } from "./settings.js";
 import { signIn } from "./sign_in.js";
 import { readWarnings } from "./warnings.js";
 
-const VIEWS = { book: showBook, orders: showOrders, messages: showMessages, menu: showMenu, calls: null };
+// The first are drawn whenever the board changes, and the others when they are opened.
+const LIVE = { book: showBook, orders: showOrders, messages: showMessages, menu: showMenu };
+const OPENED = { calls: null, insights: showInsights, settings: showSettings };
 const link = (name) => document.querySelector(`nav [href="#${name}"]`);
 let board = null;
 let etag = "";
 
-function place() {
-  const [name, detail] = location.hash.slice(1).split("/");
-  return Object.hasOwn(VIEWS, name) ? { name, detail } : { name: "book" };
+function section() {
+  const name = place().name === "setup" ? "settings" : place().name;
+  const exists = Object.hasOwn(LIVE, name) || Object.hasOwn(OPENED, name);
+  return exists && (name !== "settings" || signedIn().owner) ? name : "book";
 }
 
 async function readBoard() {
@@ -36,13 +42,20 @@ async function readBoard() {
 }
 
 function announceNews(before, after) {
-  const added = (list, id) => after[list].filter((item) => !before[list].some((old) => old[id] === item[id]));
+  const added = (list, id) => after[list].filter((item) => !before[list].some((old) => id(old) === id(item)));
+  const byCode = (item) => item.code;
   const news = [
-    ...(before.date === after.date ? added("reservations", "code") : []).map(
+    ...(before.date === after.date ? added("reservations", byCode) : []).map(
       (party) => `New reservation: ${party.name} at ${format.time(party.starts_at)}.`,
     ),
-    ...added("orders", "code").map((order) => `New order for ${order.name}.`),
-    ...added("messages", "id")
+    ...added("orders", byCode).map((order) => `New order for ${order.name}.`),
+    ...added("orders", (order) => `${order.code} ${order.revision}`)
+      .filter((order) => order.alert)
+      .map((order) => `${order.name} has ${order.alert} their order.`),
+    ...added("waitlist", (party) => `${party.id} ${party.needs_call}`)
+      .filter((party) => party.needs_call)
+      .map((party) => `A table is free for ${party.name}. Please ring them.`),
+    ...added("messages", (message) => message.id)
       .filter((message) => message.status === "new")
       .map((message) => `New message from ${message.name ?? "a caller"}.`),
   ];
@@ -50,31 +63,40 @@ function announceNews(before, after) {
 }
 
 function show() {
-  const { name } = place();
-  for (const other of Object.keys(VIEWS)) {
+  const name = section();
+  for (const other of Object.keys({ ...LIVE, ...OPENED })) {
     byId(`${other}-panel`).hidden = other !== name;
     link(other).ariaCurrent = other === name ? "page" : null;
   }
+  link("settings").hidden = !signedIn().owner;
+  document.body.classList.toggle("setting-up", place().name === "setup" && name === "settings");
   if (!board) return;
-  const waiting = { orders: board.orders.filter(isOpen), messages: board.messages.filter((m) => m.status === "new") };
-  for (const [section, items] of Object.entries(waiting)) setText(link(section).lastChild, String(items.length || ""));
+  const waiting = {
+    book: board.waitlist.filter((party) => party.needs_call),
+    orders: board.orders.filter(needsAttention),
+    messages: board.messages.filter((message) => message.status === "new"),
+  };
+  for (const [tab, items] of Object.entries(waiting)) setText(link(tab).lastChild, String(items.length || ""));
   document.title = `${format.sentence(name)} · ${board.name}`;
   setText(byId("venue-name"), board.name);
   setText(byId("clock"), `${format.time(board.now)}${board.orders_paused ? " · Orders paused" : ""}`);
-  if (!byId("desk").hidden) VIEWS[name]?.(board);
+  if (!byId("desk").hidden) LIVE[name]?.(board);
+}
+
+async function open() {
+  show();
+  await refresh();
+  await OPENED[section()]?.(board)?.catch((error) => announce(error.message, "trouble"));
 }
 
 await signIn();
-follow(async () => {
-  await readBoard(); // First, since it says which time zone the calls are shown in.
-  if (place().name === "calls") await readCalls(place().detail);
-});
-follow(readWarnings);
-addEventListener("hashchange", () => {
-  show();
-  if (place().name === "calls") refresh();
-});
+follow(readBoard, "board"); // First, since it says which time zone the calls are shown in.
+follow(async () => section() === "book" && readFound(), "board");
+follow(async () => section() === "calls" && readCalls(), "calls");
+follow(readWarnings, "board");
+addEventListener("hashchange", open);
 await refresh();
 byId("desk").hidden = false;
-show();
-link(place().name).focus();
+link(section()).focus();
+listen();
+await open();

@@ -1,4 +1,4 @@
-// What callers left for the staff.
+// What callers left for the staff, and the latest texts.
 
 import { act } from "./actions.js";
 import { byId, h, render } from "./dom.js";
@@ -14,6 +14,17 @@ export function showMessages(board) {
     byId("messages-view"),
     waiting.length ? h("ul", { class: "tickets", "aria-label": "New messages" }, waiting) : empty("No new messages."),
     folded("Recently done", cards("done"), { class: "tickets" }),
+    board.texts && [h("h3", { class: "subtitle" }, "Texts"), board.texts.length ? h("ul", { class: "card texts listing", "aria-label": "Texts" }, board.texts.map((each) => text(each, board))) : empty("No texts yet.")],
+  );
+}
+
+function text({ phone, body, status, reason, created_at: at }, board) {
+  const mark = tag(format.sentence(status), { sent: "seated", failed: "late", not_sent: "late" }[status]);
+  return h(
+    "li",
+    {},
+    h("p", { class: "facts" }, h("span", {}, status === "received" ? "From " : "To ", phoneLink(phone)), h("span", {}, format.when(at, board.now)), mark, reason && h("span", {}, reason)),
+    h("p", {}, body),
   );
 }
 

@@ -26,3 +26,12 @@ export function folded(title, items, attributes) {
   const summary = h("summary", {}, `${title} (${items.length})`);
   return items.length > 0 && h("details", { class: "folded", key: title }, summary, h("ul", attributes, items));
 }
+
+/** Once the typing pauses. */
+export function onTyping(input, act) {
+  let timer;
+  input.oninput = () => {
+    clearTimeout(timer);
+    timer = setTimeout(act, 250);
+  };
+}

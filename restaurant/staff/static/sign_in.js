@@ -1,22 +1,36 @@
-// Signing in and out, and setting the venue's password.
+// Signing in and out, following the owner's first link, and signing in again without losing a form.
 
-import { announce, onSubmit } from "./actions.js";
-import { json, remember, renew, signedIn, signOut } from "./api.js";
+import { onSubmit } from "./actions.js";
+import { json, remember, signedIn, signOut, whenExpired } from "./api.js";
 import { byId, h } from "./dom.js";
 
 /** Resolves once someone is signed in. */
 export async function signIn() {
-  if (!signedIn()) await askForPassword();
+  const problem = await followWelcomeLink();
+  if (!signedIn()) await askForPassword(problem);
   byId("door").remove();
-  byId("sign-out").onclick = signOut;
-  if (signedIn().by_operator) offerToSetPassword();
+  byId("sign-out").onclick = byId("sign-out-instead").onclick = signOut;
+  whenExpired(askAgain);
 }
 
-async function askForPassword() {
+async function followWelcomeLink() {
+  const [, password] = location.hash.match(/^#welcome\/(.+)/) ?? [];
+  if (!password) return "";
+  history.replaceState(null, "", "#setup");
+  try {
+    remember(await json("POST", "/staff/welcome", { body: { password }, credential: "" }));
+    return "";
+  } catch (error) {
+    return error.message;
+  }
+}
+
+async function askForPassword(problem) {
   const form = byId("sign-in");
   const admitted = new Promise((resolve) =>
     onSubmit(form, async (body) => resolve(await json("POST", "/staff/sign-in", { body, credential: "" }))),
   );
+  form.querySelector(".problem").textContent = problem;
   try {
     const { items } = await json("GET", "/staff/venues", { credential: "" });
     form.elements.venue.append(...items.map(({ id, name }) => h("option", { value: id }, name)));
@@ -32,21 +46,19 @@ async function askForPassword() {
   remember(await admitted);
 }
 
-// The operator's key is asked for again because the browser never keeps it.
-function offerToSetPassword() {
-  const dialog = byId("password");
-  const form = dialog.querySelector("form");
-  byId("set-password").hidden = false;
-  byId("set-password").onclick = () => dialog.showModal();
-  dialog.onclose = () => form.reset();
-  onSubmit(form, async ({ key, password }) => {
-    const body = { venue: signedIn().venue, password };
-    try {
-      await renew(json("PUT", "/staff/password", { body, credential: key }));
-    } catch (error) {
-      throw error.status === 401 ? new Error("That is not the operator's key.") : error;
-    }
-    dialog.close();
-    announce("The password is set, and everyone else is signed out.");
-  });
+const again = byId("expired");
+let admit;
+
+/** The page stays as it is behind the dialog, which hides it. */
+function askAgain() {
+  again.querySelector("form").reset();
+  again.showModal();
+  again.onclose = signOut;
+  return new Promise((resolve) => (admit = resolve));
 }
+
+onSubmit(again.querySelector("form"), async ({ password }) => {
+  admit(await json("POST", "/staff/sign-in", { body: { venue: signedIn().venue, password }, credential: "" }));
+  again.onclose = null;
+  again.close();
+});

@@ -4,13 +4,14 @@ import { h } from "./dom.js";
 import * as format from "./format.js";
 import { addReservation, editReservation } from "./reservation_form.js";
 
-const LATE_AFTER_MINUTES = 15;
 const STEP_MS = 15 * 60_000;
 
-export function standing(party, now) {
-  if (format.minutesBetween(party.ends_at, now) >= 0) return "over";
+/** A party that is seated stays so until it has left, or has had its table for as long again. */
+export function standing(party, { now, late_grace_minutes: grace }) {
+  const overstay = party.seated_at ? format.minutesBetween(party.starts_at, party.ends_at) : 0;
+  if (party.left_at || format.minutesBetween(party.ends_at, now) >= overstay) return "over";
   if (party.seated_at) return "seated";
-  return format.minutesBetween(party.starts_at, now) >= LATE_AFTER_MINUTES ? "late" : "expected";
+  return format.minutesBetween(party.starts_at, now) >= Math.max(grace, 1) ? "late" : "expected";
 }
 
 export function timeline(board, parties) {
@@ -19,7 +20,7 @@ export function timeline(board, parties) {
   const span = (period) => ({ from: at(period.starts_at), to: at(period.ends_at) });
   const isNow = at(board.now) >= 0 && at(board.now) <= 1;
   // A party keeps its row when the owner has since removed its table.
-  const labels = new Set([...board.tables.map((table) => table.label), ...parties.map((party) => party.table)]);
+  const labels = new Set([...board.tables.map((table) => table.label), ...parties.flatMap((party) => party.table.split("+"))]);
 
   function addHere(event, table) {
     if (event.target.closest("button")) return;
@@ -38,7 +39,7 @@ export function timeline(board, parties) {
         { class: "lane", onclick: (event) => addHere(event, label) },
         board.services.map((service) => h("span", { class: "service", vars: span(service) })),
         isNow && h("span", { class: "now", key: "now", vars: { from: at(board.now) } }),
-        parties.filter((party) => party.table === label).map((party) => block(party, board, span(party))),
+        parties.filter((party) => party.table.split("+").includes(label)).map((party) => block(party, board, span(party), label)),
       ),
     );
 
@@ -61,8 +62,8 @@ export function scrollToAction(element) {
   if (marks.length) element.scrollLeft = Math.min(...[...marks].map((mark) => mark.offsetLeft)) - element.clientWidth / 5;
 }
 
-function block(party, board, vars) {
-  const state = standing(party, board.now);
+function block(party, board, vars, table) {
+  const state = standing(party, board);
   const hasAllergy = party.allergies.length > 0;
   const label = [
     party.name,
@@ -75,9 +76,9 @@ function block(party, board, vars) {
   const onclick = () => editReservation(party, board);
   return h(
     "button",
-    { key: party.code, id: `party-${party.code}`, class: `party ${state}`, "aria-label": label, title: label, vars, onclick },
+    { key: party.code, id: `party-${party.code}${party.table.startsWith(table) ? "" : `-${table}`}`, tabindex: "-1", class: `party ${state}`, "aria-label": label, title: label, vars, onclick },
     h("b", {}, String(party.party_size)),
-    h("span", {}, state === "seated" && "✓ ", party.name),
+    h("span", {}, state === "seated" && "✓ ", party.table.includes("+") && "⇅ ", party.name),
     hasAllergy && h("i", {}, "!"),
   );
 }

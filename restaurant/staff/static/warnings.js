@@ -3,7 +3,7 @@
 import { json } from "./api.js";
 import { byId, setText } from "./dom.js";
 
-// Slower than the board, since both count towards the sign-in's rate limit.
+// Not with each change to the board, since both count towards the sign-in's rate limit.
 const INTERVAL_MS = 30_000;
 let dueAt = 0;
 

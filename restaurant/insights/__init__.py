@@ -1,0 +1,1 @@
+"""What the calls brought in, and what to fix."""

@@ -1,0 +1,114 @@
+"""Staff routes that read across the records: the board and word of its changes, search, and insights."""
+
+import asyncio
+import datetime as dt
+import hashlib
+import time
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
+
+from hostline.errors import InvalidRequest
+from hostline.server.access import Manager
+from hostline.server.auth import Staff, StaffVenue
+from hostline.sessions.config import Label
+from hostline.store import StoreError
+from hostline.store.call_log import CallLog
+from restaurant.books import Books
+from restaurant.house import House
+from restaurant.insights.report import Insights, read_insights
+from restaurant.orders.order import Order
+from restaurant.reservations.reservation import Reservation
+from restaurant.staff.board import Board, read_board
+
+LOOK_EVERY_S = 0.4
+# Some things change with no write, such as a ticket that becomes overdue.
+AT_LEAST_EVERY_S = 15
+# So that the token is checked again.
+STREAM_S = 300
+PERIOD = dt.timedelta(days=6)
+
+
+class Found(BaseModel):
+    reservations: list[Reservation]
+    orders: list[Order]
+
+
+def board_routes(books: Books) -> APIRouter:
+    router = APIRouter()
+
+    def their_house(venue: StaffVenue) -> House:
+        return books.house(venue)
+
+    TheirHouse = Annotated[House, Depends(their_house)]
+
+    @router.get("/board", tags=["board"], response_model=Board, responses={304: {"description": "Unchanged."}})
+    def show_board(
+        house: TheirHouse,
+        date: Annotated[dt.date | None, Query(ge=dt.date(2000, 1, 1), lt=dt.date(3000, 1, 1))] = None,
+        if_none_match: Annotated[str | None, Header()] = None,
+    ) -> Response:
+        """A day's book, today's by default, with the current orders, messages and stock."""
+        body = read_board(house, date).model_dump_json().encode()
+        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()[:32]}"', "Cache-Control": "no-store"}
+        if headers["ETag"] in (if_none_match or ""):
+            return Response(status_code=304, headers=headers)
+        return Response(body, media_type="application/json", headers=headers)
+
+    @router.get(
+        "/board/events",
+        tags=["board"],
+        response_class=StreamingResponse,
+        responses={200: {"content": {"text/event-stream": {}}}},
+    )
+    async def stream_changes(house: TheirHouse, staff: Staff, manager: Manager, request: Request) -> Response:
+        """Says `board` or `calls` when either should be read again. It closes after five minutes."""
+        log = CallLog(manager.runtime.database, house.venue.id, staff.org)
+        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+        return StreamingResponse(
+            _changes(house, log, request.app.state.closing), media_type="text/event-stream", headers=headers
+        )
+
+    @router.get("/search", tags=["board"])
+    def search(house: TheirHouse, q: Annotated[Label, Query()]) -> Found:
+        """By part of a name, a number or a code, on any day. The 50 latest of each."""
+        return Found(reservations=house.book.search(q), orders=house.orders.search(q))
+
+    @router.get("/insights", tags=["board"])
+    def show_insights(
+        house: TheirHouse,
+        staff: Staff,
+        manager: Manager,
+        start: Annotated[dt.date | None, Query(alias="from", ge=dt.date(2000, 1, 1))] = None,
+        end: Annotated[dt.date | None, Query(alias="to", ge=dt.date(2000, 1, 1))] = None,
+    ) -> Insights:
+        """Both days are included. By default, the week up to today."""
+        end = end or house.book.now().date()
+        if (start := start or end - PERIOD) > end:
+            raise InvalidRequest("The period ends before it starts. Swap the two days.")
+        books.summarise_calls()
+        return read_insights(manager.runtime.database, house.venue.id, staff.org, start, end)
+
+    return router
+
+
+async def _changes(house: House, log: CallLog, closing: asyncio.Event) -> AsyncIterator[str]:
+    """The database is all that a worker and a server are sure to share, so it is watched here, for the page."""
+
+    def marks() -> dict[str, object]:
+        board = house.book.changes(), id(house.venue), id(house.menu), time.monotonic() // AT_LEAST_EVERY_S
+        return {"board": board, "calls": log.last_change()}
+
+    seen, until = dict[str, object](), time.monotonic() + STREAM_S
+    while time.monotonic() < until and not closing.is_set():
+        try:
+            fresh = await asyncio.to_thread(marks)
+        except StoreError:
+            return
+        for topic in (topic for topic, mark in fresh.items() if mark != seen.get(topic, ...)):
+            yield f"data: {topic}\n\n"
+        seen = fresh
+        await asyncio.sleep(LOOK_EVERY_S)
