@@ -78,7 +78,9 @@ def owner_routes(books: Books) -> APIRouter:
     @router.get("/settings")
     def read_settings(files: Files, venue: StaffVenue) -> Profile:
         version, values = files.profile()
-        more = {"documents": files.documents(), "warnings": [*warnings_for(books.house(venue))]}
+        house = books.house(venue)
+        warnings = [each.removeprefix(f"{house.folder}/") for each in warnings_for(house)]
+        more = {"documents": files.documents(), "warnings": warnings}
         return Profile(version=version, values=values, is_sample=files.is_sample, last_edit=files.last_edit, **more)
 
     @router.patch("/settings", status_code=204)

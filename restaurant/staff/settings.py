@@ -95,6 +95,7 @@ class OwnersFiles:
             if row
             else Doubt(row=None, message=mistake)
             for row, mistake in zip(rows, menu.mistakes, strict=True)
+            if sheet == "menu" or not mistake.startswith("menu.csv, row")
         ]
         return MenuDraft(
             version=version,

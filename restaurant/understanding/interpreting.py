@@ -103,7 +103,9 @@ class Interpretation:
         self.is_whole, self._commands = False, []
         for part in doubtful:
             self._take(part)
-        guess = next(filter(None, (c.Held.of(each) for each in self._commands if not _is_empty(each))), None)
+        has_order = self._state.order or any(isinstance(task, Takeout) for task in self._state.tasks)
+        possible = [each for each in self._commands if has_order or not isinstance(each, c.ChangeLine)]
+        guess = next(filter(None, (c.Held.of(each) for each in possible if not _is_empty(each))), None)
         is_chat = self._acts == {"chat"} and not self._state.tasks
         return [c.Steer(move="hello" if is_chat else "unclear", guess=guess)]
 

@@ -79,7 +79,7 @@ async def test_a_new_owner_sets_up_tries_a_call_and_answers_what_was_asked(tmp_p
             await expect(page.get_by_role("alert").filter(has_text="has been used")).to_be_visible()
 
             for words in ("Do you sell gift cards?", "Can I buy a gift card there?"):
-                server.say(session := server.create(), words, "flurb", "zibble wop", "grum")
+                server.say(session := server.create(), words, "No, thanks.", "flurb", "grum")
                 server.operator.post(f"/v1/sessions/{session}/stop")
             await sign_in(page, server, PASSWORD)
             await open_tab(page, "Insights")

@@ -120,7 +120,7 @@ function arrival(party, board) {
         !state && tag("Cancelled"),
         ["seated", "late"].includes(state) && tag(format.sentence(state), state),
         party.late_minutes !== null && !party.seated_at && tag(`Running${delay} late`, "late"),
-        party.overridden.map((rule) => tag(format.sentence(rule), "late")),
+        party.overridden.filter((rule) => rule !== "past").map((rule) => tag(format.sentence(rule), "late")),
       ),
       h(
         "p",
