@@ -212,9 +212,7 @@ class Book(Floor):
             near = connection.execute(select(reservations).where(self._ours, is_near, is_agreed)).mappings().all()
             lately = select(texts.c.about, texts.c.created_at).filter_by(venue=self._venue_id)
             told = dict(
-                connection.execute(lately.where(texts.c.created_at >= now - ahead).order_by(texts.c.position))
-                .tuples()
-                .all()
+                connection.execute(lately.where(texts.c.created_at >= now - ahead).order_by(texts.c.position)).all()
             )
             found = map(Reservation.model_validate, near)
             return [each for each in found if each.code not in told or told[each.code] < each.starts_at - ahead]

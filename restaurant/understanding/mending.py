@@ -52,6 +52,8 @@ def in_context(parts: Sequence[Part], menu: Menu) -> list[Part]:
         before = whole[-1] if whole else None
         if before and part.act == "ask" and _leads_up_to(before, part):
             whole[-1] = replace(part, text=f"{before.text} {part.text}")
+        elif before and before.act == part.act == "done" and not before.spans:
+            whole[-1] = part  # Said twice in one breath, it is said once.
         elif (
             before
             and before.act == "chat"

@@ -164,7 +164,7 @@ class _Dishes:
         groups += [group for each in given for group in _usable(each, rows[0])]
         if title.choices and title.choices != tuple(variation.name for variation in variations):
             groups.insert(0, ModifierGroup(CHOICE_IN_A_NAME, tuple(map(Option, title.choices)), required=True, max=1))
-        number, allergens = title.number or first_in(rows, "number").strip("#."), allergens_in(rows)
+        number, allergens = title.number or first_in(rows, "number").removesuffix(".0").strip("#."), allergens_in(rows)
         return Item(
             name=name,
             variations=variations,
