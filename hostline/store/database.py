@@ -1,7 +1,9 @@
 """Blocking access to the database. Async code calls it through `asyncio.to_thread`."""
 
+import logging
+import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from sqlalchemy import URL, Connection, make_url
@@ -22,15 +24,17 @@ __all__ = ["Database", "StoreError"]
 # For the whole of one read or transaction. It is less than a tool's deadline and a call's lease.
 BUSY_TIMEOUT_MS = 6000
 POOL_WAIT_S = 3
+# Writers wait while the database is rewritten, and this much is done well within their timeout.
+QUICK_TO_REWRITE_BYTES = 100 * 2**20
+REWRITE_TIMEOUT_S = 3600
 URL_FORMS = "Give sqlite:///FILE or postgresql://USER:PASSWORD@HOST/DATABASE, with the password percent-encoded."
+logger = logging.getLogger(__name__)
 
 
 class Database:
     def __init__(self, url: str | URL) -> None:
+        url = _parse(url)
         try:
-            url = make_url(url)
-            if "@" in (url.host or ""):
-                raise ValueError  # The rest of the password, which would be shown as the host.
             self._backend = _backend_for(url)
         except (ArgumentError, ValueError):
             # The cause is left out because it may quote the password.
@@ -41,9 +45,7 @@ class Database:
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "Database":
-        if settings.database_url:
-            return cls(settings.database_url.get_secret_value())
-        return cls(URL.create("sqlite", database=str(settings.data_dir / "hostline.db")))
+        return cls(database_url(settings))
 
     @contextmanager
     def read(self, *, timeout_s: float | None = None) -> Iterator[Connection]:
@@ -72,6 +74,15 @@ class Database:
         with self._attempt():
             self._backend.scrub()
 
+    def compact(self, *, at_any_size: bool = False) -> bool:
+        """Rewrites the files, so that no free page holds a deleted row. False if too large or too busy for that."""
+        try:
+            with self._attempt(REWRITE_TIMEOUT_S if at_any_size else None):
+                return self._backend.compact(math.inf if at_any_size else QUICK_TO_REWRITE_BYTES)
+        except StoreError as error:
+            logger.warning("%s", error)
+            return False
+
     def close(self) -> None:
         self._backend.engine.dispose()
 
@@ -89,13 +100,26 @@ class Database:
             ) from error
 
 
+def database_url(settings: Settings) -> URL:
+    if settings.database_url:
+        return _parse(settings.database_url.get_secret_value())
+    return URL.create("sqlite", database=str(settings.data_dir / "hostline.db"))
+
+
+def _parse(url: str | URL) -> URL:
+    with suppress(ArgumentError, ValueError):
+        parsed = make_url(url)
+        # An @ there is the rest of the password, which would be shown as the host.
+        if "@" not in (parsed.host or "") and parsed.get_backend_name() in ("sqlite", "postgresql", "postgres"):
+            return parsed
+    raise HostlineError(f"Cannot use HOSTLINE_DATABASE_URL. {URL_FORMS}")
+
+
 def _backend_for(url: URL) -> "Sqlite | Postgres":
     # Parameters hold callers' details, and SQLAlchemy would print them in errors.
     options = {"hide_parameters": True, "pool_timeout": POOL_WAIT_S}
     if url.get_backend_name() == "sqlite":
         return Sqlite(url, **options)
-    if url.get_backend_name() not in ("postgresql", "postgres"):
-        raise ValueError
     try:
         from hostline.store.postgres import Postgres
     except ImportError as error:

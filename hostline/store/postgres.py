@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import InvalidatePoolError
 
 from hostline.store.deadline import OUTAGE_WAIT_S, remaining_s, within
 
 DEFAULTS: dict[str, Any] = {"connect_timeout": 3, "application_name": "hostline", "client_encoding": "utf8"}
 PING_TIMEOUT_S = 1.5
+READERS_WAIT_MS = 2000
 SILENT = "the server did not answer in time"
 # The server gives up a little before the client does, so that the reason is known and the connection is kept.
 SERVER_SHARE = 0.9
@@ -52,6 +53,20 @@ class Postgres:
 
     def scrub(self) -> None:
         """Deleted rows are left to the server's own vacuum."""
+
+    def compact(self, most_bytes: float) -> bool:
+        with self.engine.connect() as connection:
+            if connection.exec_driver_sql("SELECT pg_database_size(current_database())").scalar_one() > most_bytes:
+                return False
+            quote = connection.dialect.identifier_preparer.quote
+            tables = ", ".join(map(quote, inspect(connection).get_table_names()))
+            # Everyone would queue behind a rewrite that is waiting for a long read, such as a backup's.
+            connection.exec_driver_sql(f"SET lock_timeout = {READERS_WAIT_MS}")
+            try:
+                connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {tables}")  # Statistics hold sample values.
+            finally:
+                connection.invalidate()  # So that the setting does not go back into the pool.
+        return True
 
     def _connect(self, _dialect: Any, _record: Any, arguments: list[Any], options: dict[str, Any]) -> "_Impatient":
         # While the server is silent, one thread waits for it. Speech needs the others.

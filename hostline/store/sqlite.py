@@ -17,6 +17,7 @@ from hostline.store.deadline import OUTAGE_WAIT_S, remaining_s
 from hostline.store.errors import StoreError
 
 OPENING_WAIT_S = 60
+READERS_WAIT_MS = 2000
 
 
 class Sqlite:
@@ -50,6 +51,17 @@ class Sqlite:
     def scrub(self) -> None:
         with self._alone() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def compact(self, most_bytes: float) -> bool:
+        # `secure_delete` misses the copies that moving a row leaves, and what another program has deleted.
+        with self._alone() as connection:
+            size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            if fits := connection.exec_driver_sql(size).scalar_one() <= most_bytes:
+                connection.exec_driver_sql("VACUUM")
+            # Writers queue behind a checkpoint that is waiting for a long read, such as a backup's.
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={READERS_WAIT_MS}")
+            is_blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+        return bool(fits and not is_blocked)
 
     @contextmanager
     def _alone(self) -> Iterator[Connection]:

@@ -1,0 +1,1 @@
+"""An installation in one archive, and back again."""
