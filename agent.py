@@ -8,6 +8,8 @@ from hostline.app import App
 from hostline.cli import main
 from hostline.worker import agent_server
 from restaurant.books import Books
+from restaurant.guests.erasing import find_guest
+from restaurant.guests.retention import forget_records
 from restaurant.staff.exports import EXPORTS
 from restaurant.tables import MIGRATIONS
 from restaurant.venue import SAMPLE_VENUE
@@ -31,6 +33,8 @@ app = App(
     errand=errand_for,
     missed_call=tell_staff,
     chores=Books.do_chores,
+    find_guest=find_guest,
+    forget_records=forget_records,
     spare_tools=RELEASED_TOOLS,
     course="restaurant.understanding.course:RestaurantCourse",
     sample_call=[

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,10 @@ from hostline.conversation.agent import Assistant
 from hostline.conversation.tool import Tool
 from hostline.errors import HostlineError
 from hostline.export import Export
+from hostline.guest import Guest
 from hostline.providers.managed.protocol import ManagedAgent
 from hostline.resources import CallInfo, Resources, VenueCard
-from hostline.store import Migrations
+from hostline.store import Database, Migrations
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,10 @@ class App:
     """Given the userdata of a call that no worker took or finished. It may block, and may run twice for one call."""
     chores: Callable[[Any], None] | None = None
     """Given the services every few seconds, in each process that sends webhooks. It may block."""
+    find_guest: Callable[[Any, Database, str, str | None], Guest] | None = None
+    """Whom `erase` is to erase, from the services, the database, the number as typed, and a venue or None for all."""
+    forget_records: Callable[[Any, Database, datetime], None] | None = None
+    """Deletes what was over before that time. It runs hourly once `record_retention_days` is set, and may block."""
     sample_call: Sequence[str] = ()
     """What `call` says when it is given no turns."""
     spare_tools: Sequence[Tool] = ()

@@ -155,6 +155,7 @@ class Settings(BaseModel):
     idle_s: Seconds = 120
     lease_s: Seconds = 10
     retention_days: float | None = Field(default=None, gt=0, le=36500)
+    record_retention_days: float | None = Field(default=None, ge=1, le=36500)
     record_calls: bool = False
 
     api_key: SecretStr | None = None

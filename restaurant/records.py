@@ -29,6 +29,18 @@ def require_revision(stored: int, expected: int | None) -> None:
         raise Stale
 
 
+def venue_lock(venue_id: str) -> str:
+    """One for all of a venue's records, because orders and reservations draw on the same codes."""
+    return f"reservations:{venue_id}"
+
+
+def count_change(connection: Connection, venue_id: str) -> None:
+    """The venue's lock must be held."""
+    more = update(venue_changes).filter_by(venue=venue_id).values(count=venue_changes.c["count"] + 1)
+    if not connection.execute(more).rowcount:
+        connection.execute(insert(venue_changes).values(venue=venue_id, count=1))
+
+
 class Records:
     def __init__(self, venue: Callable[[], Venue], resources: Resources) -> None:
         self._venue = venue
@@ -36,8 +48,7 @@ class Records:
         self._clock = resources.clock
         self._database = resources.database
         self._webhooks = [url] if (url := resources.settings.webhook_url) else []
-        # One lock for all of a venue's records, because orders and reservations draw on the same codes.
-        self._lock = f"reservations:{self._venue_id}"
+        self._lock = venue_lock(self._venue_id)
 
     @property
     def venue(self) -> Venue:
@@ -56,10 +67,7 @@ class Records:
             return connection.scalar(select(venue_changes.c["count"]).filter_by(venue=self._venue_id)) or 0
 
     def _count_change(self, connection: Connection) -> None:
-        """The venue's lock must be held."""
-        more = update(venue_changes).filter_by(venue=self._venue_id).values(count=venue_changes.c["count"] + 1)
-        if not connection.execute(more).rowcount:
-            connection.execute(insert(venue_changes).values(venue=self._venue_id, count=1))
+        count_change(connection, self._venue_id)
 
     def _matching(self, table: Table, words: str) -> Select[Any]:
         """The latest rows with part of this name, number or code."""

@@ -203,3 +203,38 @@ def export(
 
     as_json = json or (out is not None and out.suffix.lower() == ".json")
     run_export(context.obj, kind, out=out, as_json=as_json, venue=at)
+
+
+@commands.command()
+def erase(
+    context: typer.Context,
+    phone: Annotated[str, typer.Argument(help="The guest's number.")],
+    at: Annotated[str | None, typer.Option(metavar="ID", help="Only at this venue. Default: at all.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="Rewrite even a large database, which holds up calls meanwhile.")
+    ] = False,
+) -> None:
+    """Erase a guest for good: their records, calls, recordings and unsent webhooks."""
+    from hostline.cli.erase import run_erase
+
+    run_erase(context.obj, phone, venue=at, yes=yes, thorough=thorough)
+
+
+@commands.command()
+def backup(file: Annotated[Path, typer.Argument(help="The archive to write, or an earlier one to replace.")]) -> None:
+    """Save the database, venue folders, recordings, keys and settings. Hostline may be running."""
+    from hostline.cli.backup import run_backup
+
+    run_backup(file)
+
+
+@commands.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="An archive that `backup` wrote.")],
+    keep_venues: Annotated[bool, typer.Option("--keep-venues", help="Leave HOSTLINE_VENUE's files alone.")] = False,
+) -> None:
+    """Put a backup in place, and set aside what it replaces. Stop Hostline first."""
+    from hostline.cli.backup import run_restore
+
+    run_restore(file, keep_venues=keep_venues)

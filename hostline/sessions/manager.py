@@ -12,8 +12,10 @@ from weakref import WeakValueDictionary
 from hostline.app import App
 from hostline.clock import wall_time
 from hostline.errors import AtCapacity, SessionNotFound
+from hostline.guest import Erased
 from hostline.resources import VenueCard
 from hostline.sessions.config import Owner, SessionConfig
+from hostline.sessions.erasing import erase_guest
 from hostline.sessions.journal import Journal
 from hostline.sessions.record import SessionRecord, Snapshot, Turn
 from hostline.sessions.runtime import Runtime
@@ -117,6 +119,10 @@ class SessionManager:
                 await session.abandon()
             await asyncio.to_thread(self.runtime.recording_path(session_id).unlink, missing_ok=True)
         await asyncio.to_thread(self._store.erase, session_ids)
+
+    async def erase_guest(self, phone: str, venue: str | None = None, *, thorough: bool = False) -> Erased:
+        """With no `venue`, at all of them. `thorough` rewrites the database however long that holds up its writers."""
+        return await erase_guest(self, phone, venue, thorough=thorough)
 
     async def end_calls(self) -> None:
         """Ends this process's live calls, as it must before it exits."""

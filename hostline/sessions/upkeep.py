@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from livekit.agents.utils import aio
 
-from hostline.clock import wall_time
+from hostline.clock import Clock, wall_time
 from hostline.errors import HostlineError
 
 if TYPE_CHECKING:
@@ -40,6 +40,9 @@ class Upkeep:
             period = timedelta(days=days)
             every_s = min(RETENTION_TICK_S, period.total_seconds() / 4)
             self._spawn("retention", _repeat(lambda: self._erase_older_than(period), every_s))
+        if self._tidy_store and (days := self._settings.record_retention_days):
+            kept = timedelta(days=days)
+            self._spawn("records", _repeat(lambda: asyncio.to_thread(self._forget_records, kept), RETENTION_TICK_S))
 
     def start_chores(self) -> None:
         runtime = self._manager.runtime
@@ -86,6 +89,15 @@ class Upkeep:
         await asyncio.to_thread(self._manager.webhooks.outbox.forget_given_up, wall_time() - period)
         while old := await asyncio.to_thread(self._store.untouched_since, wall_time() - period):
             await self._manager.erase(old)
+
+    def _forget_records(self, kept: timedelta) -> None:
+        runtime = self._manager.runtime
+        # Whichever is earlier, so that no demo clock can make an upcoming record look old.
+        before = min(wall_time(), Clock(self._settings.now).now()) - kept
+        if runtime.app.forget_records:
+            runtime.app.forget_records(runtime.services, runtime.database, before)
+        self._manager.webhooks.outbox.forget_given_up(before)
+        runtime.database.scrub()
 
     def _spawn(self, key: str, work: Coroutine[None, None, None]) -> None:
         """Starts `work`, unless what was last started under `key` is still running."""

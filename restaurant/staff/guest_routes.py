@@ -1,13 +1,15 @@
-"""Staff routes: the waitlist, and texts."""
+"""Staff routes: the waitlist, texts, and erasing a guest."""
 
 import datetime as dt
 from typing import Annotated
 from uuid import uuid4
 
-from fastapi import APIRouter, Depends, Header
+from fastapi import APIRouter, Depends, Header, Request
+from pydantic import BaseModel, ConfigDict, Field
 
 from hostline.errors import InvalidRequest
-from hostline.server.auth import StaffVenue
+from hostline.guest import Erased
+from hostline.server.auth import StaffVenue, VenueOwner
 from hostline.sessions.config import Label
 from hostline.store import Page
 from restaurant.books import Books
@@ -16,6 +18,12 @@ from restaurant.house import House
 from restaurant.reservations.reservation import Booking, Reservation
 from restaurant.reservations.waitlist import Waiting
 from restaurant.staff.reservation_routes import Code, Limit, NewReservation
+
+
+class WhomToErase(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    phone: str = Field(min_length=1, max_length=40)
 
 
 def guest_routes(books: Books) -> APIRouter:
@@ -56,5 +64,11 @@ def guest_routes(books: Books) -> APIRouter:
     def list_texts(house: TheirHouse, cursor: str | None = None, limit: Limit = 200) -> Page[Text]:
         """Newest first: those sent, those received, and those that would have been sent."""
         return house.texts.page(cursor=cursor, limit=limit)
+
+    @router.post("/guests/erase", tags=["guests"])
+    async def erase(_owner: VenueOwner, venue: StaffVenue, request: Request, body: WhomToErase) -> Erased:
+        """All that this venue holds about the number, for good. It is in the body so that no proxy logs it."""
+        erased: Erased = await request.app.state.manager.erase_guest(body.phone, venue)
+        return erased
 
     return router

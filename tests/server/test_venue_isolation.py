@@ -31,6 +31,7 @@ BODIES = {
     "PUT /v1/staff/password": {"venue": "south", "password": "a new password"},
     "POST /v1/reservations": {"date": "2027-03-05", "time": "18:00", "party_size": 2, "name": "Ann"},
     "PATCH /v1/reservations/{code}": {"name": "Ann"},
+    "POST /v1/guests/erase": {"phone": PHONE},
     "PATCH /v1/orders/{code}": {"status": "ready"},
     "PATCH /v1/messages/{message_id}": {"status": "done"},
 }

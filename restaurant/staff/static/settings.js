@@ -3,6 +3,7 @@
 import { announce, knowingly, onSubmit } from "./actions.js";
 import { json, request } from "./api.js";
 import { byId, h, setText } from "./dom.js";
+import { askWhomToErase } from "./erase_guest.js";
 import { form } from "./forms.js";
 import { refresh } from "./live.js";
 import { menuPage } from "./menu_editor.js";
@@ -55,6 +56,7 @@ export async function showSettings() {
   });
   const step = (key) => h(names.includes(key) ? "a" : "span", { href: names.includes(key) && `#${mode}/${key}`, "aria-current": key === name && "step" }, PAGES[key][0]);
   setText(byId("settings-title"), isSettingUp ? `Set-up: step ${steps.indexOf(name) + 1} of ${steps.length}` : "Settings");
+  Object.assign(byId("erase-guest"), { hidden: isSettingUp, onclick: askWhomToErase });
   showUndo(isSettingUp ? null : settings.last_edit);
   byId("settings-view").replaceChildren(
     h("ol", { class: "steps", "aria-label": "Pages" }, steps.map((key) => h("li", {}, step(key)))),
