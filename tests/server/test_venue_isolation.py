@@ -30,6 +30,16 @@ BODIES = {
     "POST /v1/staff/sign-in": {"venue": "south", "password": "north's password"},
     "PUT /v1/staff/password": {"venue": "south", "password": "a new password"},
     "POST /v1/reservations": {"date": "2027-03-05", "time": "18:00", "party_size": 2, "name": "Ann"},
+    "POST /v1/reservations/walk-ins": {"party_size": 2},
+    "POST /v1/waitlist": {"date": "2027-03-05", "time": "18:00", "party_size": 2, "name": "Ann", "phone": "4155550133"},
+    "POST /v1/staff/welcome": {"venue": "south", "password": "a guess"},
+    "PUT /v1/staff/passwords": {},
+    "POST /v1/owner/venue": {"changes": {}},
+    "PATCH /v1/owner/settings": {"changes": {}, "version": "stale"},
+    "POST /v1/owner/uploads/rows/{sheet}": {"grid": [["name", "price"], ["Cola", "2"]]},
+    "PUT /v1/owner/uploads/rows/{sheet}": {"grid": [["name", "price"], ["Cola", "2"]], "version": "stale"},
+    "POST /v1/owner/answers": {"question": "Who cooks?", "answer": "Ann does."},
+    "POST /v1/owner/voice-sample": {"text": "Hello."},
     "PATCH /v1/reservations/{code}": {"name": "Ann"},
     "POST /v1/guests/erase": {"phone": PHONE},
     "PATCH /v1/orders/{code}": {"status": "ready"},
@@ -58,6 +68,8 @@ async def south(manager):
     call = await manager.conversation(Owner("acme", "ann"), "key", SessionConfig(venue="south"))
     await call.send_text(f"A table for two, my name is {SECRET} Quill")
     await call.stop()
+    waiting = house.book.waitlist.join(booking.model_copy(update={"time": time(20)}), request_key="wait")
+    house.book.waitlist.review()  # Or a chore would make the offer during the walk.
     recording = manager.runtime.recording_path(call.id)
     recording.parent.mkdir()
     recording.write_text(SECRET)
@@ -65,13 +77,16 @@ async def south(manager):
         reservation=house.book.reserve(booking, request_key="staff:retry").code,
         order=house.orders.place(order, request_key="order").code,
         message=house.inbox.leave(kind="other", text=SECRET, request_key="message", **guest).id,
+        waiting=waiting.id,
         call=call.id,
     )
 
 
 @pytest.fixture
 def api(manager):
-    return create_api(manager)
+    api = create_api(manager)
+    api.state.closing.set()  # An endless stream then ends after its first event.
+    return api
 
 
 @pytest.fixture
@@ -101,6 +116,7 @@ def every_route(api, south):
         code = south.order if "/orders" in template else south.reservation
         values = {"session_id": south.call, "call_id": south.call, "code": code, "message_id": south.message}
         values |= {"key": "key", "item": "Cola", "name": "main.js", "delivery_id": "any"}
+        values |= {"entry_id": south.waiting, "sheet": "menu", "topic": "any"}
         path = re.sub(r":\w+}", "}", template).format_map(values)
         for method in sorted(route.methods or ["WS"]):
             yield f"{method} {template}", method, path
@@ -111,7 +127,9 @@ async def ask(client, api, route, token, **query):
     if method == "WS":
         return await open_socket(api, path, token)
     headers = {"Authorization": f"Bearer {token}", "Idempotency-Key": "retry"}
-    query |= {"q": "who is the chef", "date": "2027-03-01" if "/orders" in path else "2027-03-05"}
+    query["q"] = "Quill" if path in ("/v1/search", "/v1/call-log") else "who is the chef"
+    if path != "/v1/call-log":
+        query["date"] = "2027-03-01" if "/orders" in path else "2027-03-05"
     return await client.request(method, path, params=query, json=BODIES.get(name), headers=headers)
 
 
@@ -134,7 +152,8 @@ async def holdings(manager, south):
     house = manager.runtime.services.house("south")
     calls = [record.id for record in (await manager.list(limit=200)).items]
     return (
-        [records.page().items for records in (house.book, house.orders, house.inbox)],
+        [records.page().items for records in (house.book, house.book.waitlist, house.orders, house.inbox)],
+        {file: file.read_bytes() for file in house.folder.rglob("*") if file.is_file()},
         (house.orders.sold_out(), house.orders.paused(), (await manager.get(south.call)).record.transcript),
         [call for call in calls if manager.runtime.store.load(call).columns["venue"] == "south"],
     )
@@ -165,6 +184,12 @@ async def test_the_same_requests_do_show_a_venue_its_own(client, api, south):
         "/v1/order-pause",
         "/v1/sold-out",
         "/v1/provider-warnings",
+        "/v1/board/events",
+        "/v1/insights",
+        "/v1/texts",
+        "/v1/owner/connections",
+        "/v1/owner/settings",
+        "/v1/owner/sheets/menu",
     }
 
 
