@@ -42,6 +42,8 @@ class CallInfo:
     """Each turn is a text from `calling_number`."""
     rehearsal: bool = False
     """A test call, which must do nothing real."""
+    source: str | None = None
+    """A digest of an anonymous web caller's network address."""
 
 
 @dataclass(frozen=True)

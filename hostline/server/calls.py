@@ -1,6 +1,7 @@
 """The route by which an anonymous caller starts a call."""
 
 import asyncio
+import hmac
 import secrets
 from contextlib import suppress
 from typing import Annotated
@@ -8,6 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict
 
+from hostline.data_folder import operator_key
 from hostline.errors import HostlineError
 from hostline.server import call_page
 from hostline.server.auth import Gate, Principal
@@ -46,6 +48,8 @@ class Switchboard:
         self._gate = gate
         self._settings = manager.runtime.settings
         self._limiter = RateLimiter(self._settings.anonymous_calls_per_hour, period_s=3600)
+        # Keyed, since there are few enough addresses to try them all against a plain digest.
+        self._source_key = operator_key(self._settings).encode()
         self._waiting: set[asyncio.Task[None]] = set()
 
     async def open(self, asked: NewCall, address: str) -> Call:
@@ -62,6 +66,7 @@ class Switchboard:
                 venue=venue and venue.id,
                 push_to_talk=asked.push_to_talk,
                 rehearsal=asked.rehearsal,
+                source=hmac.new(self._source_key, subscriber(address).encode(), "sha256").hexdigest(),
                 max_session_duration_s=limit_s,
             )
         )

@@ -93,6 +93,7 @@ class SessionConfig(BaseModel):
     tools: list[Label] | None = Field(default=None, max_length=100)
     webhooks: Webhooks = Webhooks()
     calling_number: str | None = Field(default=None, pattern=E164)
+    source: Label | None = None
     telephone: bool = False
     by_text: bool = False
     rehearsal: bool = False

@@ -159,6 +159,7 @@ class Runtime:
             config.initial_context,
             config.by_text,
             config.rehearsal,
+            config.source,
         )
         return self.app.userdata(self.services, call)
 
