@@ -54,7 +54,7 @@ STYLES = (
 )
 MAINS = "chicken beef pork lamb shrimp salmon tofu mushroom eggplant duck turkey halloumi paneer"
 FORMS = "pizza burger salad sandwich curry noodles tacos burrito soup skewers"
-QUERIES = ("seating", "free_seatings", "alternatives", "find", "latest", "made_by", "open_for")
+QUERIES = ("seating", "free_seatings", "alternatives", "find", "latest", "made_by", "open_for", "allows")
 
 
 class ReadOnce(Facts):

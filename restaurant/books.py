@@ -68,6 +68,8 @@ class Books:
     def do_chores(self) -> None:
         for house in self:
             house.book.waitlist.review()
+            house.call_writes.forget_old()
+            house.codes.forget_old()
             if house.venue.texts.sender:
                 house.book.remind()
                 house.texts.settle()

@@ -3,13 +3,18 @@
 import logging
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from pathlib import Path
 
 from hostline.errors import HostlineError
-from hostline.resources import Resources
+from hostline.resources import CallInfo, Resources
 from restaurant.guests.inbox import Inbox
 from restaurant.guests.regulars import Regulars
 from restaurant.guests.texts import Texts
+from restaurant.limits.blocked import BlockedNumbers
+from restaurant.limits.caps import Caps
+from restaurant.limits.codes import Codes
+from restaurant.limits.writes import CallWrites
 from restaurant.orders.kitchen import Orders
 from restaurant.reservations.book import Book
 from restaurant.venue import TextRules, Venue, load_venue
@@ -50,12 +55,23 @@ class House:
         twin._open_records(stand_in, resources)
         return twin
 
+    def for_caller(self, call: CallInfo) -> "House":
+        """The same records, with every write held to the venue's limits, and logged so that staff can undo it."""
+        twin, guard = copy(self), partial(self.caps.enforce, call)
+        twin.book, twin.orders = self.book.guarded_by(guard), self.orders.guarded_by(guard)
+        twin.inbox = self.inbox.guarded_by(guard)
+        return twin
+
     def _open_records(self, venue: Callable[[], Venue], resources: Resources) -> None:
         self.book = Book(venue, resources)
         self.orders = Orders(venue, self._menu, resources)
         self.inbox = Inbox(venue, resources)
         self.texts = Texts(venue, resources)
         self.regulars = Regulars(venue, resources)
+        self.caps = Caps(venue, self._menu, resources)
+        self.codes = Codes(venue, resources)
+        self.blocked = BlockedNumbers(venue, resources)
+        self.call_writes = CallWrites(venue, resources)
 
     @property
     def venue(self) -> Venue:

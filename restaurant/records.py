@@ -3,8 +3,9 @@
 import re
 import secrets
 from collections.abc import Callable, Sequence
+from copy import copy
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, Select, Table, and_, insert, or_, select, true, update
@@ -17,6 +18,8 @@ from restaurant.tables import orders, reservations, venue_changes
 from restaurant.venue import Venue
 
 CODE_DIGITS = 6
+Guard = Callable[[Connection, Any, Any], None]
+"""Given a record as it was, or None, and as it now is, before the commit. It raises to refuse the write."""
 
 
 class Stale(Conflict):
@@ -38,6 +41,13 @@ class Records:
         self._webhooks = [url] if (url := resources.settings.webhook_url) else []
         # One lock for all of a venue's records, because orders and reservations draw on the same codes.
         self._lock = f"reservations:{self._venue_id}"
+        self._guard: Guard = lambda connection, old, new: None
+
+    def guarded_by(self, guard: Guard) -> Self:
+        """The same records, for a caller to write to."""
+        twin = copy(self)
+        twin._guard = guard
+        return twin
 
     @property
     def venue(self) -> Venue:

@@ -2,7 +2,21 @@
 
 from pathlib import Path
 
-from sqlalchemy import JSON, BigInteger, Column, Date, Float, ForeignKey, Index, Integer, MetaData, Table, Text, Time
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    Time,
+)
 
 from hostline.store import Migrations
 from hostline.store.tables import UtcTime, sessions
@@ -198,3 +212,40 @@ sold_out = Table(
 
 # A venue has a row here while its staff have orders paused.
 order_pauses = Table("order_pauses", metadata, Column("venue", Text, primary_key=True))
+
+# A row for each record that a call made or changed. It outlives the session, or erasing a call would reset the limits.
+call_writes = Table(
+    "call_writes",
+    metadata,
+    Column("venue", Text, primary_key=True),
+    Column("session_id", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    # The record's code or id.
+    Column("record", Text, primary_key=True),
+    Column("source", Text),
+    Column("is_new", Boolean, nullable=False),
+    # What the fields that the call changed were before, and the revision that it left. Never a name or a number.
+    Column("earlier", JSON, nullable=False),
+    Column("revision", Integer),
+    Column("written_at", UtcTime, nullable=False),
+    Column("undone_at", UtcTime),
+    Index("call_writes_by_time", "venue", "written_at"),
+)
+
+wrong_codes = Table(
+    "wrong_codes",
+    metadata,
+    Column("venue", Text, primary_key=True),
+    Column("session_id", Text, primary_key=True),
+    Column("attempt", Integer, primary_key=True),
+    Column("source", Text),
+    Column("tried_at", UtcTime, nullable=False),
+)
+
+blocked_numbers = Table(
+    "blocked_numbers",
+    metadata,
+    Column("venue", Text, primary_key=True),
+    Column("phone", Text, primary_key=True),
+    Column("blocked_at", UtcTime, nullable=False),
+)

@@ -69,9 +69,11 @@ class CallOutFlow(DeskFlow[CallOut]):
     def _open(self) -> None:
         call = self.facts.call
         found = self.facts.find(parse_digits(call.initial_context or ""))
-        if isinstance(found, Reservation) and found.phone == call.calling_number and self.facts.is_open(found):
+        # With no number on either side, this would be a way to try codes uncounted.
+        is_theirs = found and call.calling_number and found.phone == call.calling_number
+        if isinstance(found, Reservation) and is_theirs and self.facts.is_open(found):
             self.task.booked = found
-            self.state.hold(found)
+            self.state.hold(found, call.calling_number)
         else:
             self._leave(self.lines.nothing_to_confirm)
 

@@ -15,6 +15,7 @@ from restaurant.dialogue.receipts import keep_receipt
 from restaurant.dialogue.state import DeskState, Draft, Found, Message, Search
 from restaurant.dialogue.texting import offer_texts
 from restaurant.guests.names import same_name
+from restaurant.limits.caps import OverLimit, Wish
 
 TaskT = TypeVar("TaskT", bound=Task)
 DraftT = TypeVar("DraftT", bound=Draft)
@@ -32,6 +33,9 @@ class DeskFlow(Flow[DeskState, Facts, TaskT], Generic[TaskT]):
         if isinstance(error, StoreError):
             self.turn.emotion = "sad"
             self.turn.say(self.lines.records_unsure if isinstance(error, CommitUnknown) else self.not_saved())
+
+    def hold(self, found: Found) -> None:
+        self.state.hold(found, self.facts.call.calling_number)
 
     def not_saved(self) -> str:
         return self.lines.nothing_changed
@@ -53,6 +57,11 @@ class DraftFlow(DeskFlow[DraftT], Generic[DraftT]):
     @property
     def has_contact(self) -> bool:
         return bool(self.name and (self.phone or self.existing)) and not (self.task.redo or self.state.digits)
+
+    @property
+    def knows_phone(self) -> bool:
+        """Whether the caller gave the draft's number or is ringing from it. Only then is it read back whole."""
+        return self.phone in (self.task.phone, self.state.caller.phone, self.facts.call.calling_number)
 
     def ask_for_contact(self, name: Prompt, phone: Prompt) -> Asked | None:
         redo, lines = self.task.redo, self.lines
@@ -111,7 +120,7 @@ class DraftFlow(DeskFlow[DraftT], Generic[DraftT]):
 
     def confirmed(self, found: Found, line: str) -> None:
         self.turn.finish(self.task)
-        self.state.hold(found)
+        self.hold(found)
         keep_receipt(self.turn, found)
         self.state.just_confirmed = self.state.unheard_code = found.code
         self.turn.emotion = "happy"
@@ -167,6 +176,17 @@ def offer_message(turn: DeskTurn, message: Message, line: str) -> None:
         earlier.text = f"{earlier.text} {message.text}"
     else:
         turn.take_up(message)
+
+
+def refer_to_staff(turn: DeskTurn, wish: str) -> None:
+    """For what is past a limit. The words do not say which, or that a number is blocked."""
+    facts, lines = turn.facts, turn.facts.lines
+    turn.refuse(str(OverLimit()), lines.over_limit)
+    if facts.allows(Wish("messages", turn.state.caller.phone)):
+        turn.say(lines.can_press_zero if facts.can_transfer else None)
+        turn.take_up(Message(text=f"{wish} {lines.was_over_limit}"))
+    else:
+        turn.say(lines.other_way(can_transfer=facts.can_transfer and not facts.is_blocked))
 
 
 def _gives_a_name(turn: DeskTurn) -> bool:

@@ -12,7 +12,20 @@ from restaurant.orders.order import OrderRequest
 from restaurant.reservations.reservation import Booking, Reservation
 
 
-class SaveTable(Write):
+class GuestWrite(Write):
+    """Its terms show in tool results, which the caller can read, so they have no number that was not read back."""
+
+    whole_number: bool = True
+
+    @property
+    def terms(self) -> str:
+        left_out: dict[str, Any] = dict.fromkeys([*self.unspoken, "whole_number"], True)
+        if not self.whole_number:
+            left_out |= {"booking": {"phone"}, "request": {"phone"}}
+        return f"{type(self).__name__} {self.model_dump_json(exclude=left_out)}"
+
+
+class SaveTable(GuestWrite):
     unspoken: ClassVar[set[str]] = {"notes", "revision"}
     booking: Booking
     notes: list[str]
@@ -22,7 +35,7 @@ class SaveTable(Write):
     """These two are of the reservation that is changed, as it was read."""
 
 
-class JoinWaitlist(Write):
+class JoinWaitlist(GuestWrite):
     unspoken: ClassVar[set[str]] = {"notes"}
     booking: Booking
     notes: list[str]
@@ -41,7 +54,7 @@ class AnswerOffer(Effect):
 
 
 class OfferAnswered(Command):
-    outcome: Literal["booked", "declined", "gone", "failed"]
+    outcome: Literal["booked", "declined", "gone", "over_limit", "failed"]
     reservation: Reservation | None = None
 
 
@@ -65,7 +78,7 @@ class TextsSet(Command):
     outcome: Literal["sent", "agreed", "withdrawn", "not_sent"]
 
 
-class SaveOrder(Write):
+class SaveOrder(GuestWrite):
     unspoken: ClassVar[set[str]] = {"notes", "revision"}
     request: OrderRequest
     notes: list[str]

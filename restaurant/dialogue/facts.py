@@ -1,4 +1,7 @@
-"""What the step may read: the clock, the venue's files and its records. It writes to none of them."""
+"""What the step may read: the clock, the venue's files and its records. It writes to none of them.
+
+The one thing that it stores is the count of a wrong code, which must be committed before the caller learns of it.
+"""
 
 import datetime as dt
 from collections.abc import Callable
@@ -14,6 +17,8 @@ from restaurant.dialogue.state import DeskState, Found
 from restaurant.guests.regulars import Regular
 from restaurant.guests.texts import Standing, Text
 from restaurant.house import House
+from restaurant.limits.caps import Wish
+from restaurant.limits.codes import Verdict
 from restaurant.orders.order import Order
 from restaurant.reservations.seating import Refusal, Seating, find_seating
 from restaurant.reservations.waitlist import Waiting
@@ -73,6 +78,17 @@ class Facts:
 
     def find(self, code: str) -> Found | None:
         return self._house.book.find(code) or self._house.orders.find(code)
+
+    def judge_code(self, attempt: int, code: str, name: str | None) -> Verdict:
+        return self._house.codes.judge(self.call, attempt, code, name)
+
+    def allows(self, wish: Wish) -> bool:
+        return self._or_else(lambda: self._house.caps.allow(self.call, wish), True)
+
+    @cached_property
+    def is_blocked(self) -> bool:
+        number = self.call.calling_number
+        return self._or_else(lambda: self._house.blocked.has(number), False) if number else False
 
     def latest(self, found: FoundT) -> FoundT:
         """The row as it now stands."""

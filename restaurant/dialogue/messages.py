@@ -9,6 +9,7 @@ from restaurant.dialogue.receipts import keep_receipt
 from restaurant.dialogue.state import Message, Table, Takeout
 from restaurant.dialogue.venue_questions import quotation_for
 from restaurant.guests import inbox
+from restaurant.limits.caps import OverLimit, Wish
 
 LONGEST_MESSAGE = 2000
 BRIEF_ANSWER_WORDS = 4
@@ -26,7 +27,7 @@ def as_a_particular(turn: DeskTurn, command: Command) -> Command:
 
 def tell_staff(turn: DeskTurn, command: TellStaff) -> None:
     lines = turn.facts.lines
-    if command.kind == "person" and turn.facts.can_transfer:
+    if command.kind == "person" and turn.facts.can_transfer and not turn.facts.is_blocked:
         turn.effects.append(Transfer(reason=command.message))
         return
     is_vague = command.kind in PARTICULARS and not any(getattr(command, name) for name in PARTICULARS[command.kind])
@@ -99,8 +100,14 @@ class MessageFlow(DraftFlow[Message]):
         elif not any(isinstance(command, Answer | TellStaff | Steer) for command in commands):
             self._lapse()
 
-    def ask(self) -> Asked:
-        task, lines = self.task, self.lines
+    def ask(self) -> Asked | None:
+        task, lines, facts = self.task, self.lines, self.facts
+        if not facts.allows(Wish("messages", self.phone)):
+            promises = (lines.will_take_message, *lines.staff_see_to.values())
+            self.turn.lines = [line for line in self.turn.lines if line not in promises]
+            other_way = lines.other_way(can_transfer=facts.can_transfer and not facts.is_blocked)
+            self.turn.refuse(str(OverLimit()), lines.no_more_messages, other_way)
+            return None
         if not task.accepted:
             return self.question("yes_no", lines.offer_message)
         if task.asking:  # Each is asked for only once, since they may not know yet.

@@ -170,8 +170,14 @@ class SearchFlow(DeskFlow[Search]):
             return self.question("code", lines.rest_of_code)
         code, task.digits = task.digits, ""
         # Once the caller is cut off, a right code fails exactly as a wrong one does.
+        verdict = None
         if len(code) == CODE_DIGITS and (code in access.codes or not self._is_cut_off):
-            if found := self.facts.find(code):
+            is_known = code in access.codes
+            verdict = "right" if is_known else self.facts.judge_code(len(access.wrong_codes), code, task.name)
+            if verdict == "needs_name":
+                task.digits = code
+                return self.question("name", lines.whose_booking)
+            if verdict == "right" and (found := self.facts.find(code)):
                 self._act(found)
                 return None
             access.wrong_codes.append(code)
@@ -179,6 +185,8 @@ class SearchFlow(DeskFlow[Search]):
             self.hand_to_staff(lines.no_more_codes)
             return None
         line = lines.no_such_code if len(code) == CODE_DIGITS else lines.not_a_code
+        if verdict == "wrong_with_name":  # Either may have been misheard.
+            line, task.name = lines.no_such_code_and_name, None
         self.turn.refuse("Nothing was found.", line, *[lines.keypad] * self.facts.call.telephone)
         return self.question("code", lines.code_again)
 
@@ -209,7 +217,7 @@ class SearchFlow(DeskFlow[Search]):
             self.state.release(found.code)
             return turn.say(lines.status(found))
         if task.late:
-            self.state.hold(found)
+            self.hold(found)
             turn.finish(task)
             return note_lateness(turn, found, task.late)
         if task.purpose != "check" and found.status == "ready":
@@ -222,7 +230,7 @@ class SearchFlow(DeskFlow[Search]):
         has_new_needs = not was_in_hand and (
             self.state.caller.notes or {*self.state.caller.allergies} - {*found.allergies}
         )
-        self.state.hold(found)
+        self.hold(found)
         if task.purpose == "check":
             turn.say(lines.found(found), lines.its_code(found))
             turn.finish(task)
@@ -260,7 +268,7 @@ class CancellationFlow(DeskFlow[Cancellation]):
             self.turn.say(self.lines.already_made("cancel") if found.status == "ready" else self.lines.status(found))
         elif self._wants_it_changed():
             self.turn.finish(self.task)
-            self.state.hold(found)
+            self.hold(found)
 
     def ask(self) -> Asked:
         return self.read_back("confirm_cancel", self.lines.cancel_read_back(self.task.found))
@@ -275,7 +283,7 @@ class CancellationFlow(DeskFlow[Cancellation]):
 
     def drop(self) -> None:
         super().drop()
-        self.state.hold(self.task.found)
+        self.hold(self.task.found)
         self.turn.say(self.lines.kept(self.task.found))
 
     def written(self, record: Found) -> None:
@@ -285,7 +293,9 @@ class CancellationFlow(DeskFlow[Cancellation]):
         keep_receipt(self.turn, record)
         state.tasks = [task for task in state.tasks if _code_changed_by(task) != record.code]
         state.unheard_code = None
-        caller.name, caller.phone = caller.name or record.name, caller.phone or record.phone
+        caller.name = caller.name or record.name
+        if record.phone == self.facts.call.calling_number:
+            caller.phone = caller.phone or record.phone
         self.turn.say(self.lines.cancelled(record))
 
     def not_written(self, error: HostlineError) -> None:

@@ -209,13 +209,15 @@ class DeskState(State):
     def grant(self, code: str) -> None:
         self.access.codes = [*(other for other in self.access.codes if other != code), code]
 
-    def hold(self, found: Found) -> None:
-        """Makes it the booking in hand."""
+    def hold(self, found: Found, calling_number: str | None = None) -> None:
+        """Makes it the booking in hand. The caller can read `caller`, so a number that they may not know stays out."""
         if isinstance(found, Reservation):
             self.reservation = found
         else:
             self.order = found
-        self.caller.name, self.caller.phone = found.name, found.phone or self.caller.phone
+        self.caller.name = found.name
+        if calling_number and found.phone == calling_number:
+            self.caller.phone = calling_number
         self.caller.allergies = merged(found.allergies, self.caller.allergies)
         self.grant(found.code)
 

@@ -7,7 +7,7 @@ from typing import Any
 from hostline.dialogue import Asked
 from hostline.errors import HostlineError
 from restaurant.dialogue.commands import BookTable, Held
-from restaurant.dialogue.drafts import DraftFlow, offer_message
+from restaurant.dialogue.drafts import DraftFlow, offer_message, refer_to_staff
 from restaurant.dialogue.effects import JoinWaitlist, SaveTable
 from restaurant.dialogue.facts import DeskTurn
 from restaurant.dialogue.free_times import worth_offering
@@ -15,6 +15,7 @@ from restaurant.dialogue.receipts import keep_receipt
 from restaurant.dialogue.state import Message, Search, Table, merged
 from restaurant.dialogue.texting import offer_texts
 from restaurant.guests.names import same_name
+from restaurant.limits.caps import Wish
 from restaurant.reservations.reservation import Booking, Reservation
 from restaurant.reservations.seating import Refusal, Seating, refuse_day, settle_time
 from restaurant.reservations.waitlist import Waiting
@@ -130,6 +131,9 @@ class TableFlow(DraftFlow[Table]):
             return question
         if task.rival:
             return self._change_or_add()
+        if not self.facts.allows(self._wish):
+            self._over_limit()
+            return None
         if task.redo in DETAILS or (missing := next((d for d in DETAILS if self.value(d) is None), None)):
             detail = task.redo if task.redo in DETAILS else missing
             return self.question("party" if detail == "party_size" else str(detail), lines.ask_for(str(detail)))
@@ -146,7 +150,7 @@ class TableFlow(DraftFlow[Table]):
             return None
         if task.declined or is_unchanged:
             return self.question("fix", lines.what_to_change)
-        parts = lines.table_parts(write.booking)
+        parts = lines.table_parts(write.booking, whole_number=write.whole_number)
         word = partial(lines.table_read_back, parts, changing=bool(task.booked))
         if task.waits:
             word = partial(lines.waitlist_read_back, parts)
@@ -161,9 +165,18 @@ class TableFlow(DraftFlow[Table]):
         booking = Booking.model_validate(details | {"name": self.name, "phone": self.phone, "allergies": allergies})
         notes = merged(booked.notes if booked else [], caller.notes)
         if task.waits:
-            return JoinWaitlist(booking=booking, notes=notes, request_key=self._key, code=self.code)
+            return JoinWaitlist(
+                booking=booking, notes=notes, request_key=self._key, code=self.code, whole_number=self.knows_phone
+            )
         revision = booked.revision if booked else None
-        return SaveTable(booking=booking, notes=notes, request_key=self._key, code=self.code, revision=revision)
+        return SaveTable(
+            booking=booking,
+            notes=notes,
+            request_key=self._key,
+            code=self.code,
+            revision=revision,
+            whole_number=self.knows_phone,
+        )
 
     def answer(self, kind: str, yes: bool) -> None:
         task = self.task
@@ -219,6 +232,19 @@ class TableFlow(DraftFlow[Table]):
     @property
     def _key(self) -> str:
         return self.facts.request_key(self.task.number)
+
+    @property
+    def _wish(self) -> Wish:
+        if self.task.waits:
+            return Wish("waitlist", self.phone)
+        return Wish("bookings", self.phone, existing=self.task.booked)
+
+    def _over_limit(self) -> None:
+        lines, party_size = self.lines, self.value("party_size")
+        text = party_size and lines.large_party(party_size, self.value("date"), self.value("time"), self.code)
+        self.turn.finish(self.task)
+        self.turn.say(lines.booking_unchanged if self.task.booked else None)
+        refer_to_staff(self.turn, text or lines.wants_a_table)
 
     def _shifted(self, command: BookTable) -> dict[str, Any]:
         minutes, day = command.later_minutes or 0, command.date or self.value("date")

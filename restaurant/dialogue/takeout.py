@@ -9,10 +9,11 @@ from hostline.dialogue import Asked
 from hostline.errors import HostlineError
 from restaurant.dialogue.cart_commands import CartCommands
 from restaurant.dialogue.commands import AddDish, ChangeLine, Held, OrderDetails
-from restaurant.dialogue.drafts import DraftFlow
+from restaurant.dialogue.drafts import DraftFlow, refer_to_staff
 from restaurant.dialogue.effects import SaveOrder
 from restaurant.dialogue.facts import DeskTurn
 from restaurant.dialogue.state import Search, Takeout, merged
+from restaurant.limits.caps import Wish
 from restaurant.orders.allergens import listed_for
 from restaurant.orders.cart import Cart, Line, Problem
 from restaurant.orders.options import first_gap, reconcile
@@ -101,6 +102,11 @@ class TakeoutFlow(DraftFlow[Takeout]):
             self.turn.emotion = "sad"
             self.turn.refuse("Orders are paused.", lines.paused(is_placed=bool(task.placed), is_begun=bool(cart.lines)))
             return None
+        if not self.facts.allows(Wish("orders", self.phone, self._value_cents, task.placed)):
+            self.turn.finish(task)
+            self.turn.say(lines.order_unchanged if task.placed else None)
+            refer_to_staff(self.turn, lines.wants_to_order(cart.ordered(), task.placed.code if task.placed else None))
+            return None
         self._warn_of_allergens()
         if (ready := self.ready_at(announce=True)) is None:
             return None
@@ -123,7 +129,7 @@ class TakeoutFlow(DraftFlow[Takeout]):
         assert write
         if task.declined or self._is_as_placed(write.request):
             return self.question("fix_order", lines.what_to_change_in_order)
-        parts = lines.order_parts(write.request, ready)
+        parts = lines.order_parts(write.request, ready, whole_number=write.whole_number)
         word = partial(lines.order_read_back, parts, changing=bool(task.placed))
         return self.read_back_in_parts("confirm_order", parts, word)
 
@@ -142,7 +148,14 @@ class TakeoutFlow(DraftFlow[Takeout]):
         )
         notes = merged(placed.notes if placed else [], caller.notes)
         code, revision = (placed.code, placed.revision) if placed else (None, None)
-        return SaveOrder(request=request, notes=notes, request_key=self._key, code=code, revision=revision)
+        return SaveOrder(
+            request=request,
+            notes=notes,
+            request_key=self._key,
+            code=code,
+            revision=revision,
+            whole_number=self.knows_phone,
+        )
 
     def answer(self, kind: str, yes: bool) -> None:
         task, is_alone = self.task, len(self.turn.commands) == 1
@@ -214,6 +227,12 @@ class TakeoutFlow(DraftFlow[Takeout]):
     @property
     def _key(self) -> str:
         return self.facts.request_key("order", self.task.number)
+
+    @property
+    def _value_cents(self) -> int:
+        """For the limits. A cart may yet be cut down, so it counts only once it is complete."""
+        task = self.task
+        return self.total_cents if task.complete and not (task.held or first_gap(self.facts.menu, task.cart)) else 0
 
     @property
     def _sold_out(self) -> set[str]:

@@ -47,7 +47,7 @@ def recall_texts(turn: DeskTurn) -> None:
         for found in theirs:
             state.grant(found.code)
         if theirs:
-            state.hold(theirs[-1])
+            state.hold(theirs[-1], turn.facts.call.calling_number)
 
 
 class TextOfferFlow(Flow[DeskState, Facts, TextOffer]):

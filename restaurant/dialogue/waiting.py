@@ -1,7 +1,7 @@
 """Leaving the waitlist, and answering its offer by text. Joining it is a way for a table's draft to end."""
 
 from hostline.dialogue import Answer, Asked
-from restaurant.dialogue.drafts import DeskFlow, offer_message
+from restaurant.dialogue.drafts import DeskFlow, offer_message, refer_to_staff
 from restaurant.dialogue.effects import AnswerOffer, LeaveWaitlist, OfferAnswered
 from restaurant.dialogue.facts import DeskTurn
 from restaurant.dialogue.receipts import keep_receipt
@@ -33,9 +33,11 @@ def offer_answered(turn: DeskTurn, result: OfferAnswered) -> None:
     lines = turn.facts.lines
     turn.state.offer_answered = result.outcome != "failed"
     if result.reservation:
-        turn.state.hold(result.reservation)
+        turn.state.hold(result.reservation, turn.facts.call.calling_number)
         keep_receipt(turn, result.reservation)
         turn.say(lines.confirmed(result.reservation))
+    elif result.outcome == "over_limit":
+        refer_to_staff(turn, lines.wants_a_table)
     else:
         turn.say({"declined": lines.off_waitlist, "gone": lines.offer_gone}.get(result.outcome, lines.nothing_changed))
 

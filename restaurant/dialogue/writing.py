@@ -11,6 +11,7 @@ from restaurant.dialogue.english import English
 from restaurant.dialogue.state import Found, merged
 from restaurant.guests import text_wording
 from restaurant.house import House
+from restaurant.limits.caps import OverLimit
 from restaurant.orders.order import Order, OrderRequest
 from restaurant.records import Stale
 from restaurant.reservations.reservation import Unavailable
@@ -21,7 +22,7 @@ ATTEMPTS = 5
 
 class Writer:
     def __init__(self, house: House, call: CallInfo) -> None:
-        self._house, self._call, self._notify = house, call, call.fact_urls
+        self._house, self._call, self._notify = house.for_caller(call), call, call.fact_urls
 
     def write(self, write: Write) -> object:
         book, orders, notify = self._house.book, self._house.orders, self._notify
@@ -69,6 +70,8 @@ class Writer:
                 work, failure = partial(self._set_texts, effect), effects.TextsSet(outcome="not_sent")
         try:
             return work()
+        except OverLimit:
+            return failure
         except HostlineError as error:
             on_failure(error)
             return failure
@@ -82,6 +85,8 @@ class Writer:
             reservation = book.reserve_from_waitlist(answer.entry, self._notify)
         except (Unavailable, UnknownWaiting):
             return effects.OfferAnswered(outcome="gone")
+        except OverLimit:
+            return effects.OfferAnswered(outcome="over_limit")
         return effects.OfferAnswered(outcome="booked", reservation=reservation)
 
     def _mark_late(self, late: effects.MarkLate) -> effects.MarkedLate:

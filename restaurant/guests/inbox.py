@@ -51,6 +51,7 @@ class Inbox(Records):
             identity = {"id": uuid4().hex, "venue": self._venue_id, "status": "new", "created_at": self.now()}
             message = Message.model_validate(said | identity)
             connection.execute(insert(messages), message.model_dump() | {"request_key": request_key})
+            self._guard(connection, None, message)
             self._announce(connection, "message_created", message, notify)
             return message
 

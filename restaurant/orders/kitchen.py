@@ -57,7 +57,8 @@ class Orders(Stock):
             identity = {"venue": self._venue_id, "code": code, "request_key": request_key, "revision": 1}
             values = self._checked(connection, request, None)
             connection.execute(insert(orders), values | identity | {"created_at": wall_time()})
-            return self._text(connection, "confirmation", self._publish(connection, "order_created", code, notify))
+            self._guard(connection, None, order := self._publish(connection, "order_created", code, notify))
+            return self._text(connection, "confirmation", order)
 
     def change(
         self, code: str, request: OrderRequest, notify: Sequence[str] = (), *, revision: int | None = None
@@ -78,7 +79,13 @@ class Orders(Stock):
                 raise OrderRefused("too_late")
             require_revision(existing.revision, revision)
             self._update(connection, existing, {"status": "cancelled", "alert": None if by_staff else "cancelled"})
-            return self._text(connection, "cancellation", self._publish(connection, "order_cancelled", code, notify))
+            self._guard(connection, existing, order := self._publish(connection, "order_cancelled", code, notify))
+            return self._text(connection, "cancellation", order)
+
+    def put_back(self, code: str, request: OrderRequest, *, revision: int | None) -> Order:
+        """Restores an order's earlier contents, even if it has been cancelled, provided that it can still be made."""
+        with self._database.write(self._lock) as connection:
+            return self._amend(connection, self._require(connection, row.code == code), request, (), revision)
 
     def mark(self, code: str, status: Literal["placed", "ready", "collected"], *, revision: int | None = None) -> Order:
         """Records how far the kitchen has got."""
@@ -161,6 +168,7 @@ class Orders(Stock):
         values = self._checked(connection, request, old if old.status == "placed" else None)
         self._update(connection, old, values | {"alert": "changed"})
         new = self._publish(connection, "order_changed", old.code, notify)
+        self._guard(connection, old, new)
         return (
             new if (new.lines, new.pickup_at) == (old.lines, old.pickup_at) else self._text(connection, "change", new)
         )

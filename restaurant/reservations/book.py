@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, insert, select, tuple_, update
 
@@ -13,7 +13,7 @@ from hostline.store import Page
 from hostline.store.paging import page_of, position
 from restaurant.guests import text_wording
 from restaurant.guests.texts import Kind, Texts
-from restaurant.records import require_revision
+from restaurant.records import Guard, require_revision
 from restaurant.reservations.floor import Floor
 from restaurant.reservations.reservation import Booking, Reservation, TableTaken, UnknownReservation
 from restaurant.reservations.seating import Seating, can_take, free_table, turn_end
@@ -34,6 +34,11 @@ class Book(Floor):
         super().__init__(venue, resources)
         self.waitlist = Waitlist(venue, resources)
         self._texts = Texts(venue, resources)
+
+    def guarded_by(self, guard: Guard) -> Self:
+        twin = super().guarded_by(guard)
+        twin.waitlist = self.waitlist.guarded_by(guard)
+        return twin
 
     def reserve(
         self, booking: Booking, *, request_key: str, notify: Sequence[str] = (), table: str | None = None
@@ -131,6 +136,18 @@ class Book(Floor):
             if booking != existing.booking or table not in (None, existing.table):  # A repeat is no conflict.
                 require_revision(existing.revision, revision)
             return self._amend(connection, existing, booking, notify, table, override=override)
+
+    def put_back(self, code: str, booking: Booking, *, late_minutes: int | None, revision: int | None) -> Reservation:
+        """Restores an earlier booking, even if it has been cancelled, provided that a table is still free."""
+        with self._database.write(self._lock) as connection:
+            existing = self._find(connection, row.code == code)
+            if existing is None:
+                raise UnknownReservation
+            require_revision(existing.revision, revision)
+            restored = self._amend(connection, existing, booking, (), None)
+            if restored.late_minutes == late_minutes:
+                return restored
+            return self._update(connection, "reservation_changed", restored, {"late_minutes": late_minutes}, ())
 
     def seat(self, code: str, seated: bool, *, override: bool = False) -> Reservation:
         """Notes that the party has arrived, or takes that back."""
@@ -272,7 +289,9 @@ class Book(Floor):
     ) -> Reservation:
         values = values | {"venue": self._venue_id, "code": self._new_code(connection), "request_key": request_key}
         connection.execute(insert(reservations), values | {"created_at": wall_time()})
-        return self._publish(connection, "reservation_created", values, notify)
+        reservation = self._publish(connection, "reservation_created", values, notify)
+        self._guard(connection, None, reservation)
+        return reservation
 
     def _amend(
         self,
@@ -339,6 +358,7 @@ class Book(Floor):
         values = values | {"revision": old.revision + 1}
         connection.execute(update(reservations).where(self._ours, row.code == old.code).values(values))
         new = self._publish(connection, fact, old.model_dump() | values, notify)
+        self._guard(connection, old, new)
         is_news = (new.status, new.starts_at, new.party_size) != (old.status, old.starts_at, old.party_size)
         if is_news and not (old.seated_at or old.ends_at < self.now()):
             self._text(connection, "change" if new.status == "confirmed" else "cancellation", new)

@@ -67,7 +67,8 @@ class Waitlist(Floor):
             values |= {"id": uuid4().hex, "venue": self._venue_id, "status": "waiting", "created_at": self.now()}
             values |= {"starts_at": seating.starts_at, "ends_at": turn_end(venue, seating)}
             connection.execute(insert(waitlist), values | {"request_key": request_key})
-            self._announce(connection, "waitlist_joined", entry := Waiting.model_validate(values), notify)
+            self._guard(connection, None, entry := Waiting.model_validate(values))
+            self._announce(connection, "waitlist_joined", entry, notify)
             return entry
 
     def leave(self, entry_id: str, status: Literal["declined", "cancelled"] = "cancelled") -> Waiting:
@@ -75,9 +76,18 @@ class Waitlist(Floor):
         with self._database.write(self._lock) as connection:
             entry = self.entry(connection, entry_id)
             if entry.status in OPEN:
-                entry = self._set(connection, entry, {"status": status})
+                old, entry = entry, self._set(connection, entry, {"status": status})
+                self._guard(connection, old, entry)
                 self.offer_free_tables(connection)
             return entry
+
+    def put_back(self, entry_id: str) -> None:
+        """A party that was taken off has its old place again."""
+        with self._database.write(self._lock) as connection:
+            entry = self.entry(connection, entry_id)
+            if entry.status in ("declined", "cancelled"):
+                self._set(connection, entry, {"status": "waiting", "table": None, "held_until": None})
+                self.offer_free_tables(connection)
 
     def open_for(self, phone: str) -> list[Waiting]:
         with self._database.read() as connection:

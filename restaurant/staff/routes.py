@@ -17,6 +17,7 @@ from restaurant.orders.order import Order, OrderStatus, UnknownOrder
 from restaurant.orders.stock import Availability, Pause
 from restaurant.staff.board_routes import board_routes
 from restaurant.staff.guest_routes import guest_routes
+from restaurant.staff.limit_routes import limit_routes
 from restaurant.staff.owner_routes import owner_routes
 from restaurant.staff.page_routes import page_routes
 from restaurant.staff.reservation_routes import Code, Limit, Revision, reservation_routes
@@ -40,7 +41,7 @@ def staff_routes(books: Books) -> APIRouter:
     router = APIRouter()
     router.include_router(page_routes())
     router.include_router(text_routes(books))
-    for routes in (reservation_routes, board_routes, _house_routes, guest_routes, owner_routes):
+    for routes in (reservation_routes, board_routes, _house_routes, guest_routes, limit_routes, owner_routes):
         router.include_router(routes(books), prefix="/v1")
     return router
 

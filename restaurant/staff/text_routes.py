@@ -3,12 +3,14 @@
 import asyncio
 import logging
 import re
+from contextlib import suppress
 from itertools import count
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from hostline.conversation.redaction import redact_cards
 from hostline.errors import HostlineError
+from hostline.resources import CallInfo
 from hostline.server.access import Manager
 from hostline.server.twilio import signed_fields
 from hostline.sessions.config import E164, MAX_TEXT_CHARS, Owner, SessionConfig
@@ -17,6 +19,7 @@ from hostline.sessions.session import Session
 from hostline.texting import HELP_WORDS, START_WORDS, STOP_WORDS
 from restaurant.books import Books
 from restaurant.house import House
+from restaurant.limits.caps import OverLimit
 
 # No token can have an empty org, so these sessions are out of every token's reach.
 TEXTS = Owner(org="", user="texts")
@@ -74,7 +77,9 @@ def _wants_an_answer(house: House, phone: str, body: str, sid: str, opt: str | N
 
 
 def _leave_for_staff(house: House, phone: str, text: str, sid: str) -> None:
-    house.inbox.leave(kind="other", text=text, name=None, phone=phone, request_key=f"text:{sid}")
+    inbox = house.for_caller(CallInfo(f"text:{sid}", calling_number=phone)).inbox
+    with suppress(OverLimit):  # The text itself is still listed for the staff.
+        inbox.leave(kind="other", text=text, name=None, phone=phone, request_key=f"text:{sid}")
 
 
 async def _conversation(manager: SessionManager, house: House, phone: str) -> Session:

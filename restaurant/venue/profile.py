@@ -132,6 +132,8 @@ VoiceName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")]
 Seats = Annotated[int, Field(strict=True, ge=1, le=500), BeforeValidator(_unquoted)]
 Minutes = Annotated[int, Field(strict=True, ge=0, le=24 * 60), BeforeValidator(_unquoted)]
 Cap = Annotated[int, Field(strict=True, ge=1, le=100_000), BeforeValidator(_unquoted)]
+Amount = Annotated[int, Field(strict=True, ge=1, le=10**12), BeforeValidator(_unquoted)]
+Window = Annotated[int, Field(strict=True, ge=1, le=30 * 24), BeforeValidator(_unquoted)]
 Join = Annotated[list[Words], Field(min_length=2, max_length=MOST_JOINED), BeforeValidator(_listed)]
 
 
@@ -206,6 +208,30 @@ class TextRules(Section):
     remind_hours: Annotated[int, Field(strict=True, ge=0, le=168), BeforeValidator(_unquoted)] = 4
 
 
+class Limits(Section):
+    """On what callers write. Many guests may share a source, so its caps are higher and its hours fewer."""
+
+    hours: Window = 24
+    source_hours: Window = 4
+    bookings_per_call: Cap = 5
+    bookings_per_number: Cap = 10
+    bookings_per_source: Cap = 20
+    waitlist_per_call: Cap = 5
+    waitlist_per_number: Cap = 10
+    waitlist_per_source: Cap = 20
+    orders_per_call: Cap = 4
+    orders_per_number: Cap = 10
+    orders_per_source: Cap = 30
+    order_value_per_call: Amount = 1000
+    order_value_per_number: Amount = 1500
+    order_value_per_source: Amount = 3000
+    messages_per_call: Cap = 5
+    messages_per_number: Cap = 10
+    messages_per_source: Cap = 20
+    wrong_codes_per_source: Cap = 6
+    wrong_codes_per_venue: Cap = 20
+
+
 class Voice(Section):
     cartesia: VoiceName | None = None
     openai: VoiceName | None = None
@@ -236,6 +262,7 @@ class Venue(Section):
     reservations: ReservationRules = ReservationRules()
     takeout: TakeoutRules = TakeoutRules()
     texts: TextRules = TextRules()
+    limits: Limits = Limits()
     voice: Voice = Voice()
 
     @property
@@ -276,7 +303,7 @@ def profile_file(folder: Path) -> TomlFile:
 
 
 def _in_words(error: ValidationError, file: TomlFile) -> list[str]:
-    sections = (Venue, ReservationRules, TakeoutRules, TextRules, Voice)
+    sections = (Venue, ReservationRules, TakeoutRules, TextRules, Limits, Voice)
     known = [field.alias or name for section in sections for name, field in section.model_fields.items()]
     lines: list[str] = []
     # A mistyped key also shows up as a missing one, and the mistyped one has a line to point at.

@@ -82,6 +82,11 @@ class DeskLines(Values):
         "failed": "I'm sorry, I couldn't get through.",
     }
 
+    over_limit = "I'm sorry, I can't take that myself. It needs one of our staff."
+    was_over_limit = "The assistant could not take it."
+    no_more_messages = "I'm sorry, I can't take any more messages from you for now."
+    can_press_zero = "You can press zero for a person."
+
     staff_see_to: Mapping[str, str] = {
         "event": "Our staff arrange those themselves, so I'll take the details for them.",
         "lost_property": "I'll ask our staff to look for it.",
@@ -109,6 +114,9 @@ class DeskLines(Values):
     def way_out(self, *, can_transfer: bool) -> str:
         staff = "press zero for a person." if can_transfer and self.venue.staff_phone else self.reach_staff
         return f"I'm sorry, I'm having trouble understanding. You can ask me to take a message, or {staff}"
+
+    def other_way(self, *, can_transfer: bool) -> str:
+        return self.can_press_zero if can_transfer else f"For more help, {self.reach_staff}"
 
     def unusable(self, detail: str) -> str:
         lines = {"date": "I couldn't place that date.", "party_size": "I didn't get how many you are."}

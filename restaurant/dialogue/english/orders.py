@@ -133,11 +133,11 @@ class OrderLines(Values):
     def so_far(self, lines: Sequence[OrderLine], total_cents: int) -> str:
         return f"You have {dishes(lines)}. That comes to {self.money(total_cents)}." if lines else self.nothing_so_far
 
-    def order_parts(self, request: OrderRequest, ready: dt.datetime) -> dict[str, str]:
+    def order_parts(self, request: OrderRequest, ready: dt.datetime, *, whole_number: bool = True) -> dict[str, str]:
         return {
             "lines": dishes(request.lines),
             "pickup": f"for pickup {self.when(ready)}",
-            **self.contact_parts(request.name, request.phone),
+            **self.contact_parts(request.name, request.phone, whole_number=whole_number),
             "allergies": f"I've noted the allergy to {say_list(request.allergies)}." if request.allergies else "",
             "total": f"The total is {self.money(request.total_cents)}.",
         }
@@ -155,6 +155,11 @@ class OrderLines(Values):
             f"{stated(lead if 'lines' in only else self.taken_in, only)} Shall I {action}?",
             f"{stated('I have', parts)} Please say yes to {action}, or no to correct it.",
         )
+
+    def wants_to_order(self, lines: Sequence[OrderLine], code: str | None) -> str:
+        if not lines:
+            return "Would like to place an order."
+        return f"Would like {f'order {code} to be' if code else 'to order'} {dishes(lines)}."
 
     def placed(self, order: Order) -> str:
         return (

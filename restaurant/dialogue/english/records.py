@@ -23,6 +23,7 @@ class RecordLines(TableLines, OrderLines):
     whose_booking = Prompt("What name is it under?", "Could you spell the name that it's under?")
     code_is_needed = "To keep our guests' bookings private, I'll need the code."
     no_such_code = "I can't find anything under that code."
+    no_such_code_and_name = "I can't find anything under that code and name."
     not_a_code = "I can only look it up by its code, which has six digits."
     no_more_codes = "I'm sorry, I can't try any more codes on this call."
     staff_can_help = "I'm sorry, without the code I can't look it up, but our staff can help."

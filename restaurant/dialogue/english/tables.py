@@ -45,12 +45,12 @@ class TableLines(Values):
         past_midnight = not any(first.time() <= booking.time for first, _ in seating_windows(self.venue, booking.date))
         return f"at {say_time(booking.time)}" + (", at the end of that night" * past_midnight)
 
-    def table_parts(self, booking: Booking) -> dict[str, str]:
+    def table_parts(self, booking: Booking, *, whole_number: bool = True) -> dict[str, str]:
         return {
             "party": f"a table for {say_number(booking.party_size)}",
             "date": say_date(booking.date, self.today),
             "time": self._at(booking),
-            **self.contact_parts(booking.name, booking.phone),
+            **self.contact_parts(booking.name, booking.phone, whole_number=whole_number),
             "allergies": f"with an allergy to {say_list(booking.allergies)}" if booking.allergies else "",
         }
 

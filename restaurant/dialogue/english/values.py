@@ -12,6 +12,7 @@ from restaurant.venue import Venue
 from restaurant.venue.hours import WEEKDAYS
 from restaurant.venue.menu import Item
 
+LAST_DIGITS = 4
 CURRENCIES = {
     **dict.fromkeys(["USD", "CAD", "AUD", "NZD", "SGD"], ("dollar", "cent", "cents")),
     "EUR": ("euro", "cent", "cents"),
@@ -59,8 +60,9 @@ class Values:
             spells.append(f"{when} {f'from {opens} to {closes}' * (opens != closes)}".strip())
         return f"the {name(item.name)} is only served {say_list(spells)}"
 
-    def contact_parts(self, name: str, phone: str | None) -> dict[str, str]:
-        return {"name": f"under the name {name}", "phone": f"phone number {self.number(phone)}" if phone else ""}
+    def contact_parts(self, name: str, phone: str | None, *, whole_number: bool = True) -> dict[str, str]:
+        number = phone and (self.number(phone) if whole_number else f"ending in {say_digits(phone[-LAST_DIGITS:])}")
+        return {"name": f"under the name {name}", "phone": f"phone number {number}" if number else ""}
 
     @property
     def reach_staff(self) -> str:

@@ -1,7 +1,7 @@
-// One call: its figures, recording, latency and transcript.
+// One call: its figures, recording, latency and transcript, and the buttons that undo it or block its number.
 
-import { announce } from "./actions.js";
-import { request } from "./api.js";
+import { act, announce, confirmed } from "./actions.js";
+import { json, request } from "./api.js";
 import { byId, h } from "./dom.js";
 import * as format from "./format.js";
 import { OUTCOMES } from "./insights.js";
@@ -49,6 +49,7 @@ export function callDetail(call, marked) {
     h("h3", { id: "call-title", tabindex: "-1" }, callerOf(call)),
     h("p", { class: "facts" }, h("span", {}, format.moment(call.created_at)), phoneLink(call.calling_number ?? call.state.caller?.phone)),
     !call.rehearsal && h("p", { class: "facts", key: "records" }, outcomes(call).map(recordLink)),
+    !call.rehearsal && remedies(call),
     h("dl", {}, Object.entries(figures).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
     cost.usage.length > 0 && h("p", { class: "facts", key: "usage" }, cost.usage.map(usage)),
     call.has_recording && player(call),
@@ -56,6 +57,44 @@ export function callDetail(call, marked) {
     h("h4", {}, "Transcript"),
     h("ol", { class: "transcript", "aria-label": "Transcript" }, call.transcript.map((each, at) => turn(each, String(at) === marked))),
   );
+}
+
+function remedies({ id, writes: { standing, undone, numbers } }) {
+  return h(
+    "div",
+    { class: "actions", key: "remedies" },
+    standing > 0 && h("button", { key: "undo", onclick: () => undo(id, standing) }, "Undo this call"),
+    undone > 0 && tag(standing ? "Partly undone" : "Undone"),
+    numbers.map(blockButton),
+  );
+}
+
+async function undo(id, standing) {
+  const question = `Undo all that this call did?\nIt made or changed ${format.count(standing, "record")}. What it made is cancelled, its messages are marked done, and what it changed is put back.`;
+  if (!(await confirmed(question, "Yes, undo it", "Go back"))) return;
+  try {
+    const { items } = await json("POST", `/call-log/${id}/undo`);
+    const left = items.filter(({ problem }) => problem).map((item) => `${recordName(item)}: ${item.problem}`);
+    if (left.length) announce(`Not everything was undone. ${left.join(" ")}`, "trouble");
+    else announce("The call is undone.");
+  } catch (error) {
+    announce(error.message, "trouble");
+  }
+  await refresh();
+}
+
+function recordName({ kind, record }) {
+  return { waitlist: "Waitlist", messages: "Message" }[kind] ?? `#${record}`;
+}
+
+function blockButton({ phone, blocked }) {
+  const [number, path] = [format.phone(phone), `/blocked-numbers/${encodeURIComponent(phone)}`];
+  async function block() {
+    const question = `Block ${number}?\nThe agent will take no booking, order or message from it or under it.`;
+    if (await confirmed(question, "Yes, block it", "Go back")) await act(`${number} is blocked.`, "PUT", path);
+  }
+  const unblock = () => act(`${number} is no longer blocked.`, "DELETE", path);
+  return h("button", { key: `${phone} ${blocked}`, onclick: blocked ? unblock : block }, `${blocked ? "Unblock" : "Block"} ${number}`);
 }
 
 function price(amount, currency) {

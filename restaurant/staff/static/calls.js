@@ -43,7 +43,10 @@ export async function readCalls() {
 
 async function readCall(id) {
   try {
-    return id && (await json("GET", `/call-log/${encodeURIComponent(id)}`));
+    if (!id) return null;
+    const path = `/call-log/${encodeURIComponent(id)}`;
+    const [call, writes] = await Promise.all([json("GET", path), json("GET", `${path}/writes`)]);
+    return { ...call, writes };
   } catch (error) {
     if (error.status === 404 || error.status === 422) return null;
     throw error;

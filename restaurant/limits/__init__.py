@@ -1,0 +1,1 @@
+"""What keeps one caller from doing much harm: caps, wrong codes, blocked numbers, and undoing a call."""
