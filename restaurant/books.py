@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from hostline.errors import HostlineError, InvalidRequest
 from hostline.resources import Resources, VenueCard
+from hostline.store.call_log import CallLog
 from restaurant.house import REHEARSAL, House
 from restaurant.insights.summaries import summarise_calls
 from restaurant.reservations.book import Book
@@ -55,6 +56,9 @@ class Books:
 
     def of(self, venue_id: str | None, org: str | None = None) -> Book:
         return self.house(venue_id, org).book
+
+    def call_log(self, venue_id: str, org: str | None) -> CallLog:
+        return CallLog(self._resources.database, venue_id, org)
 
     def cards(self) -> list[VenueCard]:
         roll = self._roster()

@@ -8,16 +8,17 @@ from pydantic import BaseModel
 
 from hostline.errors import InvalidRequest
 from hostline.language import parse_phone
-from hostline.server.auth import StaffVenue
-from hostline.server.call_log import CallId, TheirLog
+from hostline.server.auth import Staff, StaffVenue
 from hostline.sessions.config import E164, Label
 from hostline.store import Page
+from hostline.store.call_log import CallLog
 from restaurant.books import Books
 from restaurant.house import House
 from restaurant.limits.blocked import Block
 from restaurant.limits.undo import Undone, undo_call
 
 Number = Annotated[Label, Path()]
+CallId = Annotated[Label, Path()]
 
 
 class CallWritten(BaseModel):
@@ -34,7 +35,11 @@ def limit_routes(books: Books) -> APIRouter:
     def their_house(venue: StaffVenue) -> House:
         return books.house(venue)
 
+    def their_log(staff: Staff, venue: StaffVenue) -> CallLog:
+        return books.call_log(venue, staff.org)
+
     TheirHouse = Annotated[House, Depends(their_house)]
+    TheirLog = Annotated[CallLog, Depends(their_log)]
 
     @router.get("/blocked-numbers", tags=["blocked numbers"])
     def list_blocked(house: TheirHouse) -> Page[Block]:
