@@ -1,6 +1,7 @@
 """What holds whatever a model says, in whatever order."""
 
 import datetime as dt
+import shutil
 from random import Random
 
 from hostline.dialogue import Answer
@@ -9,6 +10,7 @@ from restaurant.dialogue import commands as c
 from restaurant.dialogue import effects
 from restaurant.dialogue.english.values import dish
 from restaurant.dialogue.state import DeskState
+from restaurant.venue import SAMPLE_VENUE
 from tests.dialogue.desk import DONE, FRIDAY, MARIA, NO, PHONE, SATURDAY, TABLE, YES, Restaurant
 
 CALLS, TURNS = 48, 25
@@ -118,6 +120,25 @@ def assert_a_table_can_still_be_booked(restaurant, call):
     call.say(c.BookTable(date="2027-04-01", time="12:00", party_size=2, booking="another"), MARIA)
     call.say(YES)
     assert ("Thu 12:00", 2) in restaurant.tables
+
+
+def test_no_sequence_of_commands_passes_a_cap_or_learns_a_number(tmp_path):
+    folder = shutil.copytree(SAMPLE_VENUE, tmp_path / "venue")
+    with (folder / "venue.toml").open("a") as venue:
+        venue.write("\n[limits]\nbookings_per_call = 1\norders_per_call = 1\nmessages_per_call = 1\n")
+    restaurant = Restaurant(folder)
+    for number in range(CALLS // 2):
+        restaurant.empty()
+        chance, code, call = Random(number), restaurant.reserve(SATURDAY), restaurant.call()
+        restaurant.house.book.change(code, {"phone": "+12078675309"})
+        for turn in ([TABLE, MARIA], [c.AddDish(dish="Cola"), DONE], [c.TellStaff(message="Hello there.")]):
+            call.say(*turn)
+            call.say(YES)
+        for _ in range(TURNS):
+            reply = call.say(*(any_command(chance, [code]) for _ in range(chance.choice([1, 1, 2]))))
+            assert "eight six seven" not in reply.partition("code is")[0]
+            assert "2078675309" not in f"{call.state.caller} {call.state.question} {call.state.receipts}"
+        assert [len(restaurant.reservations), len(restaurant.orders), len(restaurant.messages)] == [2, 1, 1]
 
 
 def test_any_sequence_of_commands():

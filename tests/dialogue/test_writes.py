@@ -41,6 +41,14 @@ def test_a_change_made_during_the_read_back_is_read_back(restaurant):
     assert restaurant.tables == [("Fri 20:00", 5)]
 
 
+def test_a_number_that_staff_correct_during_the_read_back_is_kept_and_not_said(restaurant):
+    code, call = restaurant.reserve(), restaurant.call()
+    call.say(LookUp(purpose="change", code=code), BookTable(time="20:00"))
+    restaurant.house.book.change(code, {"phone": "+12075550177"})
+    assert "phone number" not in call.say(YES)
+    assert (restaurant.tables, restaurant.reservations[0].phone) == ([("Fri 20:00", 4)], "+12075550177")
+
+
 def test_a_write_that_loses_a_race_is_refused_by_its_revision(restaurant):
     call, code = booked(restaurant)
     call.say(BookTable(time="20:00"))

@@ -3,10 +3,16 @@ import datetime as dt
 import pytest
 from sqlalchemy import select
 
+from hostline.dialogue import step
 from hostline.errors import HostlineError
+from hostline.resources import CallInfo
 from restaurant.dialogue.commands import AddDish, BookTable, LookUp, NoteGuest, OrderDetails, TellStaff
+from restaurant.dialogue.effects import Transfer
+from restaurant.dialogue.facts import Facts
+from restaurant.dialogue.rules import DeskRules
+from restaurant.dialogue.state import DeskState
 from restaurant.tables import call_writes
-from tests.dialogue.desk import DONE, MARIA, NO, PHONE, YES
+from tests.dialogue.desk import DONE, MANNER, MARIA, NO, PHONE, YES
 from tests.limits.callers import day, from_address, guest, race, table
 from tools.missed_call import tell_staff
 from tools.userdata import FrontDesk
@@ -159,6 +165,17 @@ def test_a_blocked_number_can_cancel_but_not_book_order_or_leave_word(limited):
     assert restaurant.tables == restaurant.orders == restaurant.messages == []
     restaurant.house.blocked.set(PHONE, False)
     assert "You're confirmed" in book(restaurant.call(PHONE), 1)
+
+
+def test_only_a_caller_who_is_not_blocked_is_put_through(limited):
+    house = limited().house
+    house.blocked.set(PHONE, True)
+
+    def asks_for_a_person(number):
+        facts = Facts(house, CallInfo("call", calling_number=number), MANNER, can_transfer=True)
+        return step(DeskRules(), DeskState(), [TellStaff(kind="person")], facts, heard=True).effects
+
+    assert (asks_for_a_person(PHONE), asks_for_a_person(guest(50).phone)) == ([], [Transfer(reason="")])
 
 
 def test_a_mistyped_limit_is_reported(limited):

@@ -7,6 +7,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from hostline.errors import HostlineError
+from hostline.resources import CallInfo
 from hostline.settings import Settings
 from hostline.store import Database, Migrations
 from restaurant.reservations.reservation import Booking
@@ -76,6 +77,11 @@ def test_a_database_from_the_first_revision_opens_whole(engine, sample_copy, tmp
     assert book.check(kept.date, kept.time, 8) == "full"
     book.change("123456", {"allergies": ["peanuts"]})
     assert book.find("123456") == kept.model_copy(update={"allergies": ["peanuts"], "revision": 2})
+    house = open_books(settings).house(None)
+    house.for_caller(CallInfo("call")).book.cancel("123456")
+    assert [(write.record, write.earlier) for write in house.call_writes.of("call")] == [
+        ("123456", {"status": "confirmed"})
+    ]
     with database.read() as connection:
         options = {"include_name": lambda name, kind, _: kind != "table" or name in metadata.tables}
         assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []

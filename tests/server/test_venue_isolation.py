@@ -100,6 +100,7 @@ def every_route(api, south):
         code = south.order if "/orders" in template else south.reservation
         values = {"session_id": south.call, "call_id": south.call, "code": code, "message_id": south.message}
         values |= {"key": "key", "item": "Cola", "name": "main.js", "delivery_id": "any"}
+        values |= {"phone": "+14155550177"}
         path = re.sub(r":\w+}", "}", template).format_map(values)
         for method in sorted(route.methods or ["WS"]):
             yield f"{method} {template}", method, path
@@ -134,6 +135,7 @@ async def holdings(manager, south):
     calls = [record.id for record in (await manager.list(limit=200)).items]
     return (
         [records.page().items for records in (house.book, house.orders, house.inbox)],
+        house.blocked.all(),
         (house.orders.sold_out(), house.orders.paused(), (await manager.get(south.call)).record.transcript),
         [call for call in calls if manager.runtime.store.load(call).columns["venue"] == "south"],
     )
@@ -164,7 +166,17 @@ async def test_the_same_requests_do_show_a_venue_its_own(client, api, south):
         "/v1/order-pause",
         "/v1/sold-out",
         "/v1/provider-warnings",
+        "/v1/blocked-numbers",
+        f"/v1/call-log/{south.call}/writes",
     }
+
+
+async def test_blocking_and_undoing_reach_only_a_venues_own(client, manager, south):
+    headers = {"Authorization": f"Bearer {(await credentials_of(client, 'north'))[1]}"}
+    assert (await client.post(f"/v1/call-log/{south.call}/undo", headers=headers)).status_code == 404
+    assert (await client.get(f"/v1/call-log/{south.call}/writes", headers=headers)).status_code == 404
+    await client.put(f"/v1/blocked-numbers/{PHONE}", headers=headers)
+    assert [manager.runtime.services.house(venue).blocked.all() for venue in ("north", "south")] == [[PHONE], []]
 
 
 async def test_a_staff_token_that_names_no_venue_gains_none_that_is_added(client, api, tmp_path):

@@ -131,6 +131,13 @@ async def test_a_table_and_an_order_are_both_done_with_one_name_and_number(manag
     assert column(manager, "name") == [order.name for order in house(manager).orders.page().items] == ["Ana Ruiz"]
 
 
+async def test_a_caller_with_a_code_can_give_a_new_number_and_hears_it_whole(manager, session):
+    result = await converse(session, "I need to change my reservation", reserve(manager), "My number is 415 555 0177")
+    assert "five five five" in result.reply
+    await session.send_text("yes")
+    assert column(manager, "phone") == ["+14155550177"]
+
+
 async def test_a_large_party_becomes_a_message(manager, session):
     await converse(session, "a table for twenty people on Friday", "yes please", "Ana Ruiz", "415 555 0177", "yes")
     assert messages(manager) == [

@@ -64,6 +64,13 @@ async def call_out(manager, errand, *turns):
     return errand.outcome(session.snapshot.userdata), " ".join(t.text for t in session.transcript if t.role == "agent")
 
 
+async def test_a_call_out_with_no_number_is_no_way_to_try_a_code(manager, errand):
+    [row] = booked(manager)
+    manager.runtime.services.of(None).change(row["code"], {"phone": None})
+    session = await call(manager, agent=errand.agent, initial_context=errand.context)
+    assert "nothing to confirm" in (await session.send_text("yes")).reply
+
+
 @pytest.mark.parametrize(
     ("turns", "outcome"),
     [

@@ -239,6 +239,22 @@ async def test_the_waitlist_offers_a_table_by_text(either):
     assert [each.party_size for each in forno.book.upcoming_for(PHONE)] == [4]
 
 
+async def test_texts_are_held_to_the_limits_too(open_forno):
+    forno = await open_forno(TEXTS + "[limits]\nmessages_per_number = 1\n")
+    forno.house.texts.agree(PHONE)
+    code = forno.reserve(size=8, phone="+13125550170")
+    forno.book.waitlist.join(Booking(date=FRIDAY, time="19:00", party_size=2, name="D", phone=PHONE), request_key="a")
+    forno.book.cancel(code)
+    await forno.delivered()
+    forno.house.blocked.set(PHONE, True)
+    await forno.text("YES")
+    assert "needs one of our staff" in (await forno.delivered())[-1] and forno.book.upcoming_for(PHONE) == []
+    forno.house.blocked.set(PHONE, False)
+    forno.reserve(TODAY)
+    assert [await forno.text("Cancel") for _ in range(2)] == [200, 200]
+    assert len(forno.house.inbox.page().items) == 1
+
+
 async def test_nothing_is_texted_without_agreement_abroad_or_past_the_cap(open_forno):
     forno = await open_forno(TEXTS + "per_day = 2")
     await forno.call(FOR_FOUR, ME, "Yes please", "No")
