@@ -16,7 +16,17 @@ from hostline.store.tables import outbox as deliveries
 from restaurant.books import Books
 from restaurant.house import REHEARSAL
 from restaurant.records import count_change, venue_lock
-from restaurant.tables import messages, metadata, orders, reservations, text_consents, texts, waitlist
+from restaurant.tables import (
+    call_writes,
+    messages,
+    metadata,
+    orders,
+    reservations,
+    text_consents,
+    texts,
+    waitlist,
+    wrong_codes,
+)
 
 # Each kind of record, by the column that a call or a webhook names it with.
 NAMED_BY = {reservations: "code", waitlist: "id", orders: "code", messages: "id"}
@@ -79,6 +89,9 @@ def _erase_at(connection: Connection, venue: str, number: str, calls: set[str]) 
         gone = connection.scalars(delete(table).where(table.c.venue == venue, theirs).returning(table.c[name])).all()
         counts[table.name] = len(gone)
         references.update(gone)
+    is_about_them = call_writes.c.record.in_(references) | call_writes.c.session_id.in_(calls)
+    connection.execute(delete(call_writes).filter_by(venue=venue).where(is_about_them))
+    connection.execute(delete(wrong_codes).filter_by(venue=venue).where(wrong_codes.c.session_id.in_(calls)))
     # A reservation that has since been given another number still has this one in what staff first asked for.
     was_theirs = cast(reservations.c.first_request, Text).contains(json.dumps(number), autoescape=True)
     connection.execute(update(reservations).filter_by(venue=venue).where(was_theirs).values(first_request=null()))

@@ -96,7 +96,7 @@ async def test_nothing_of_a_guest_is_left_and_nothing_of_another_is_lost(sample_
 
     erased = await manager.erase_guest("(415) 555-0132", house.venue.id)
 
-    assert found_in(manager, (*TRACES, "helipad", rang)) == []
+    assert found_in(manager, (*TRACES, "helipad", rang, booked)) == []
     assert erased.compacted and erased.counts.pop("webhooks") > 5 and erased.counts.pop("texts") > 1
     others = {"waitlist": 1, "orders": 1, "text_consents": 1, "recordings": 1}
     assert erased.counts == {"calls": 5, "reservations": 2, "messages": 2} | others

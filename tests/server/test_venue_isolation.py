@@ -12,6 +12,7 @@ from fastapi.routing import iter_route_contexts
 from hostline.language import say_digits
 from hostline.server.api import create_api
 from hostline.server.auth import Principal
+from hostline.server.sign_in import SignInAttempts
 from hostline.sessions.config import Owner, SessionConfig
 from restaurant.orders.order import OrderLine, OrderRequest
 from restaurant.orders.pricing import totals
@@ -117,6 +118,7 @@ def every_route(api, south):
         values = {"session_id": south.call, "call_id": south.call, "code": code, "message_id": south.message}
         values |= {"key": "key", "item": "Cola", "name": "main.js", "delivery_id": "any"}
         values |= {"entry_id": south.waiting, "sheet": "menu", "topic": "any"}
+        values |= {"phone": "+14155550177"}
         path = re.sub(r":\w+}", "}", template).format_map(values)
         for method in sorted(route.methods or ["WS"]):
             yield f"{method} {template}", method, path
@@ -154,6 +156,7 @@ async def holdings(manager, south):
     return (
         [records.page().items for records in (house.book, house.book.waitlist, house.orders, house.inbox)],
         {file: file.read_bytes() for file in house.folder.rglob("*") if file.is_file()},
+        house.blocked.all(),
         (house.orders.sold_out(), house.orders.paused(), (await manager.get(south.call)).record.transcript),
         [call for call in calls if manager.runtime.store.load(call).columns["venue"] == "south"],
     )
@@ -162,6 +165,7 @@ async def holdings(manager, south):
 async def test_no_route_shows_or_changes_another_venue(client, api, manager, south):
     before, tokens = await holdings(manager, south), await credentials_of(client, "north")
     for route in every_route(api, south):
+        api.state.sign_in_attempts = SignInAttempts()  # A refusal for haste would prove nothing.
         for token in tokens:
             for query in ({}, {"venue": "south"}):
                 answer = await ask(client, api, route, token, **query)
@@ -190,7 +194,17 @@ async def test_the_same_requests_do_show_a_venue_its_own(client, api, south):
         "/v1/owner/connections",
         "/v1/owner/settings",
         "/v1/owner/sheets/menu",
+        "/v1/blocked-numbers",
+        f"/v1/call-log/{south.call}/writes",
     }
+
+
+async def test_blocking_and_undoing_reach_only_a_venues_own(client, manager, south):
+    headers = {"Authorization": f"Bearer {(await credentials_of(client, 'north'))[1]}"}
+    assert (await client.post(f"/v1/call-log/{south.call}/undo", headers=headers)).status_code == 404
+    assert (await client.get(f"/v1/call-log/{south.call}/writes", headers=headers)).status_code == 404
+    await client.put(f"/v1/blocked-numbers/{PHONE}", headers=headers)
+    assert [manager.runtime.services.house(venue).blocked.all() for venue in ("north", "south")] == [[PHONE], []]
 
 
 async def test_a_staff_token_that_names_no_venue_gains_none_that_is_added(client, api, tmp_path):
