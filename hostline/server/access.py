@@ -9,8 +9,9 @@ from starlette.requests import HTTPConnection
 from hostline.errors import InvalidRequest, SessionNotFound
 from hostline.resources import VenueCard
 from hostline.server.auth import Bearer, Principal
-from hostline.sessions.config import Owner, SessionConfig
+from hostline.sessions.config import MAX_PROMPT_CHARS, Owner, SessionConfig
 from hostline.sessions.manager import SessionManager
+from hostline.sessions.text_length import normalized_length
 
 # A list of what is allowed, so that a field added later is the operator's until someone decides otherwise.
 OPEN_TO_TOKENS = {
@@ -78,6 +79,9 @@ def permitted_config(config: SessionConfig, principal: Principal, manager: Sessi
         raise HTTPException(403, f"Only the operator may set {', '.join(refused)}.")
     if config.voice_id and manager.runtime.providers.lineup(config).tts[0].local:
         raise HTTPException(403, "Only the operator may choose a local voice, since that can start a download.")
+    # Not a rule of the config itself, which stored sessions must still pass.
+    if normalized_length(config.initial_context or "") > MAX_PROMPT_CHARS:
+        raise InvalidRequest(f"initial_context may have at most {MAX_PROMPT_CHARS:,} characters once it is normalised.")
     for limit in LIMITS:
         if (getattr(config, limit) or 0) > (longest := getattr(manager.runtime.settings, limit)):
             raise HTTPException(403, f"Only the operator may set {limit} above {longest:g}.")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from hostline.errors import InvalidRequest
+from hostline.sessions.text_length import normalized_length
 from hostline.settings import Seconds, Settings
 from hostline.urls import HttpUrlText
 
@@ -20,6 +21,15 @@ def storable(text: str) -> str:
     if "\0" in text or any("\ud800" <= character <= "\udfff" for character in text):
         raise ValueError("text may not contain a null character or half a surrogate pair")
     return text
+
+
+def _normalizes_within(limit: int) -> AfterValidator:
+    def check(text: str) -> str:
+        if normalized_length(text) > limit:
+            raise ValueError(f"text may have at most {limit:,} characters once it is normalised (NFKC)")
+        return text
+
+    return AfterValidator(check)
 
 
 def _as_text(value: Any) -> Any:
@@ -36,8 +46,13 @@ class Message(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    text: Annotated[str, Field(max_length=MAX_TEXT_CHARS, pattern=r"\S"), AfterValidator(storable)]
-    context_preamble: Context | None = None
+    text: Annotated[
+        str,
+        Field(max_length=MAX_TEXT_CHARS, pattern=r"\S"),
+        AfterValidator(storable),
+        _normalizes_within(MAX_TEXT_CHARS),
+    ]
+    context_preamble: Annotated[Context, _normalizes_within(MAX_PROMPT_CHARS)] | None = None
 
 
 def check_message(text: str, context_preamble: str | None) -> None:
@@ -46,7 +61,7 @@ def check_message(text: str, context_preamble: str | None) -> None:
     except ValidationError as error:
         raise InvalidRequest(
             f"A message needs 1 to {MAX_TEXT_CHARS:,} characters of text, and a preamble of at most "
-            f"{MAX_PROMPT_CHARS:,}."
+            f"{MAX_PROMPT_CHARS:,}, counted after Unicode normalising."
         ) from error
 
 

@@ -13,6 +13,7 @@ from hostline.providers.failover.listening import Transcriber
 from hostline.sessions.background_sound import BackgroundSound
 from hostline.sessions.config import MAX_TEXT_CHARS, SessionConfig
 from hostline.sessions.recording import Recording
+from hostline.sessions.text_length import clip
 from hostline.settings import Settings
 from hostline.transports.base import Control, Person
 from hostline.transports.intake import Intake
@@ -111,7 +112,7 @@ class VoiceCall:
             self._keypad.press(key)
 
     def typed(self, text: str) -> None:
-        if self.floor.is_open and (text := text.replace("\0", "").strip()[:MAX_TEXT_CHARS]):
+        if self.floor.is_open and (text := clip(text.replace("\0", "").strip(), MAX_TEXT_CHARS)):
             self._keypad.enter(text)
 
     async def everyone_heard(self) -> None:

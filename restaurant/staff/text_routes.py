@@ -14,6 +14,7 @@ from hostline.server.twilio import signed_fields
 from hostline.sessions.config import E164, MAX_TEXT_CHARS, Owner, SessionConfig
 from hostline.sessions.manager import SessionManager
 from hostline.sessions.session import Session
+from hostline.sessions.text_length import clip
 from hostline.texting import HELP_WORDS, START_WORDS, STOP_WORDS
 from restaurant.books import Books
 from restaurant.house import House
@@ -34,7 +35,7 @@ def text_routes(books: Books) -> APIRouter:
         if len(houses) != 1:
             raise HTTPException(404, "That number is not the texts.from of exactly one venue.")
         phone, sid = fields.get("From", ""), fields.get("MessageSid", "")
-        body = redact_cards(fields.get("Body", "").replace("\0", "")[:MAX_TEXT_CHARS].strip())
+        body = redact_cards(clip(fields.get("Body", "").replace("\0", ""), MAX_TEXT_CHARS).strip())
         if re.fullmatch(E164, phone) and sid and body:
             # Twilio's giving up on the request must not cut a turn short.
             await asyncio.shield(_take(manager, houses[0], phone, body, sid, fields.get("OptOutType")))
