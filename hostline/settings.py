@@ -150,6 +150,7 @@ class Settings(BaseModel):
     trusted_proxies: CommaList = ("127.0.0.1", "::1")
 
     max_sessions: int = Field(default=100, ge=1)
+    venue_share: float = Field(default=0.75, gt=0, le=1)
     max_turn_duration_s: Seconds = 60
     max_session_duration_s: Seconds = 1800
     idle_s: Seconds = 120
@@ -160,6 +161,9 @@ class Settings(BaseModel):
     api_key: SecretStr | None = None
     requests_per_minute: int = Field(default=300, ge=1)
     sessions_per_user: int = Field(default=10, ge=1)
+    streams_per_user: int = Field(default=20, ge=1)
+    operator_streams: int = Field(default=1000, ge=1)
+    wrong_keys_per_minute: int = Field(default=10, ge=1)
     allow_hosts: CommaList = ()
     webhook_url: HttpUrlText | None = None
     webhook_secret: SecretStr | None = None

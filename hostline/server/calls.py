@@ -52,7 +52,8 @@ class Switchboard:
         if not self._settings.anonymous_calls_per_hour:
             raise HTTPException(403, "This server takes no anonymous calls.")
         venue = self._manager.runtime.venue(asked.venue)
-        self._manager.check_capacity()  # First, so that trying a busy line does not use up the caller's allowance.
+        # First, so that trying a busy line does not use up the caller's allowance.
+        self._manager.check_capacity(venue=venue.id if venue else None)
         if wait_s := self._limiter.take(subscriber(address)):
             raise HTTPException(429, "Too many calls from this address.", {"Retry-After": str(wait_s)})
         # The limit is stored with the session, so it ends even if this process is not there to end it.

@@ -43,7 +43,7 @@ async def answer(request: Request, manager: Manager) -> Response:
     call, base, twiml = await signed_fields(request, settings), _base_url(request, settings), Element("Response")
     try:
         venue = manager.runtime.venue(dialled=call.get("To"))
-        manager.check_capacity()
+        manager.check_capacity(venue=venue.id if venue else None)
     except HostlineError as error:
         logger.warning("A call from Twilio was turned away. %s", error)
         SubElement(twiml, "Say").text = (

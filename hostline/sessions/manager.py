@@ -127,10 +127,16 @@ class SessionManager:
         """The sessions that this process has in memory."""
         return [session for session in self._awake.values() if session.awake]
 
-    def check_capacity(self, besides: Session | None = None) -> None:
-        limit = self.runtime.settings.max_sessions
-        if sum(other.busy for other in self._awake.values() if other is not besides) >= limit:
-            raise AtCapacity(f"This server is already running {limit} sessions. Try again shortly.")
+    def check_capacity(self, besides: Session | None = None, *, venue: str | None = None) -> None:
+        """Refuses one more session, for `venue` or that of `besides`. Each of several venues gets only a share."""
+        settings, venue = self.runtime.settings, venue or (besides.venue if besides else None)
+        busy = [other.venue for other in self._awake.values() if other.busy and other is not besides]
+        if len(busy) >= settings.max_sessions:
+            raise AtCapacity(f"This server is already running {settings.max_sessions} sessions. Try again shortly.")
+        # Rounded first, since 100 * 0.29 is just under 29.
+        share = max(1, int(round(settings.max_sessions * settings.venue_share, 6)))
+        if venue and busy.count(venue) >= share and len(self.runtime.app.venues(self.runtime.services)) > 1:
+            raise AtCapacity(f"This venue is already running {share} sessions on this server. Try again shortly.")
 
     def find_venue(self, venue_id: str | None, org: str | None = None) -> VenueCard | None:
         """The id may be left out when the org has one venue. Another org's venues do not exist."""
@@ -165,6 +171,7 @@ class SessionManager:
         runtime.extra_tools(config)
         org = (owner and owner.org) or None
         userdata, venue = runtime.userdata(session_id, config, org), self.find_venue(config.venue, org)
+        self.check_capacity(venue=venue.id if venue else None)
         snapshot = Snapshot(agent=runtime.first_agent(config), state=userdata.listed())
         for url in config.webhooks.urls():
             await self.webhooks.guard.check(url)
