@@ -38,7 +38,7 @@ class Journal:
         self.events: list[Event] = []
         """Those emitted since this journal was loaded. Earlier ones are only in the store."""
         self.changed = asyncio.Event()
-        """Set, and replaced, at each event."""
+        """Set, and replaced, at each event, and when the next may come from elsewhere."""
         self._unsaved_turns: set[int] = set()
         self._saved_events = 0
         self._unsaved_counts: defaultdict[str, float] = defaultdict(float)
@@ -69,6 +69,9 @@ class Journal:
             f"{type} in {data.source}: {data.message}" if isinstance(data, Problem) else type,
             extra={"session_id": self.id},
         )
+        self.wake_readers()
+
+    def wake_readers(self) -> None:
         self.changed.set()
         self.changed = asyncio.Event()
 

@@ -100,6 +100,7 @@ class Ledger:
 
     def let_go(self) -> None:
         self.held = False
+        self.journal.wake_readers()
         if self._autosave:
             self._autosave.cancel()
             self._autosave = None
@@ -108,7 +109,7 @@ class Ledger:
         """Each reader goes at its own pace through the journal or the store, so none can slow the call."""
         while True:
             journal = self.journal
-            changed, in_memory = journal.changed, journal.events
+            changed, in_memory, stored_version = journal.changed, journal.events, None
             first_in_memory = journal.snapshot.event_count - len(in_memory) + 1
             if first_in_memory <= after + 1 <= journal.snapshot.event_count:
                 batch = in_memory[after + 1 - first_in_memory :]
@@ -119,27 +120,36 @@ class Ledger:
             else:
                 try:
                     # Read in this order, an ended session is sure to have all its events in the batch.
-                    status = (await asyncio.to_thread(self._store.header, journal.id))["status"]
+                    header = await asyncio.to_thread(self._store.header, journal.id)
                     stored = await asyncio.to_thread(self._store.events_after, journal.id, after)
                 except SessionNotFound:
                     return
                 except StoreError:
                     await asyncio.sleep(RETRY_S)  # The stream outlasts an outage.
                     continue
-                batch = [EVENT.validate_python(body) for body in stored]
-                if not batch and status != "active":
+                batch, stored_version = [EVENT.validate_python(body) for body in stored], header["version"]
+                if not batch and header["status"] != "active":
                     return
             for event in batch:
                 yield event
                 after = event.id
             if not batch:
-                with suppress(TimeoutError):
-                    await within(changed.wait(), 2 * POLL_S)
+                await (changed.wait() if stored_version is None else self._written_anywhere(changed, stored_version))
+
+    async def _written_anywhere(self, changed: asyncio.Event, version: int) -> None:
+        here = asyncio.create_task(changed.wait())
+        elsewhere = asyncio.create_task(self._runtime.versions.change(self.journal.id, version))
+        try:
+            await asyncio.wait([here, elsewhere], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            here.cancel()
+            elsewhere.cancel()
 
     async def _reload_if_behind(self, version: int, *, only_if_free: bool = False) -> None:
         if version > self.journal.version:
             stored = await asyncio.to_thread(self._store.load, self.journal.id)
             if stored.columns["version"] > self.journal.version and not (only_if_free and self.held):
+                self.journal.wake_readers()
                 self.journal = Journal(stored, webhook_url=self._runtime.settings.webhook_url)
 
     async def _save_as_it_goes(self) -> None:

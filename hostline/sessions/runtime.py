@@ -37,7 +37,10 @@ from hostline.store import Database
 from hostline.store.migrate import RUNTIME_MIGRATIONS
 from hostline.store.providers import ProviderStore
 from hostline.store.sessions import SessionStore
+from hostline.store.watch import Watch
 from hostline.turns.speech_models import load_vad
+
+VERSIONS_POLL_S = 0.2
 
 
 class Runtime:
@@ -55,6 +58,7 @@ class Runtime:
         for migrations in filter(None, (RUNTIME_MIGRATIONS, app.migrations)):
             migrations.upgrade(self.database)
         self.store = self._own_store()
+        self.versions = Watch(self.store.versions, VERSIONS_POLL_S)
         self.health = self._own_health()
         self.speech_cache = SpeechCache(settings.data_dir / "speech", settings.speech_cache_mb * 2**20)
         self._is_twin = False
@@ -68,6 +72,7 @@ class Runtime:
             vars(twin).pop(connections, None)
         twin.health, twin._is_twin = self._own_health(), True
         twin.store = self._own_store()
+        twin.versions = Watch(twin.store.versions, VERSIONS_POLL_S)
         return twin
 
     def warm_up(self, *, audio: bool) -> None:

@@ -1,6 +1,6 @@
 """Stored sessions. Only the holder of a session's lease may write to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -70,6 +70,12 @@ class SessionStore:
         query = select(*whose, row.status, row.version, row.has_audio).where(row.id == session_id)
         with self._database.read() as connection:
             return _existing(connection.execute(query).mappings().first(), session_id)
+
+    def versions(self, session_ids: Collection[str]) -> dict[str, int]:
+        """Of those that exist. Each save raises a session's version."""
+        with self._database.read() as connection:
+            found = connection.execute(select(row.id, row.version).where(row.id.in_(session_ids)))
+            return {session.id: session.version for session in found}
 
     def load(self, session_id: str) -> StoredSession:
         with self._database.read() as connection:
