@@ -12,7 +12,9 @@ from hostline.errors import HostlineError
 from hostline.server import audio, call_log, calls, connections, operations, sessions, sign_in, twilio
 from hostline.server.auth import Gate
 from hostline.server.errors import REFUSALS, BodyLimit, on_hostline_error, on_invalid_request
+from hostline.server.key_throttle import KeyThrottle
 from hostline.server.quota import UserQuota
+from hostline.server.streams import EventStreams
 from hostline.sessions.manager import SessionManager
 
 
@@ -25,6 +27,8 @@ def create_api(manager: SessionManager) -> FastAPI:
     api.state.quota = UserQuota(runtime)
     api.state.sign_in_attempts = sign_in.SignInAttempts()
     api.state.closing = asyncio.Event()
+    api.state.key_throttle = KeyThrottle(runtime.database, runtime.settings.wrong_keys_per_minute)
+    api.state.streams = EventStreams(runtime.settings, runtime.database, api.state.closing)
     api.add_middleware(BodyLimit)
     api.add_exception_handler(HostlineError, on_hostline_error)
     api.add_exception_handler(RequestValidationError, on_invalid_request)

@@ -10,9 +10,10 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from hostline.errors import HostlineError, InvalidRequest, SessionBusy, SessionEnded
 from hostline.server.access import Manager, check_access, owner_of
-from hostline.server.auth import Gate, Principal
+from hostline.server.auth import Gate, Principal, authenticate
 from hostline.server.errors import detail_of, error_response, status_of
 from hostline.server.quota import Quota
+from hostline.server.streams import EventStreams
 from hostline.sessions.config import Message
 from hostline.sessions.session import Session
 from hostline.store import StoreError
@@ -55,7 +56,8 @@ async def audio(
     scheme, _, bearer = socket.headers.get("authorization", "").partition(" ")
     try:
         # A browser cannot set the header. The operator's key is still kept out of URLs, which get logged.
-        principal = gate.admit(bearer) if scheme.lower() == "bearer" else gate.admit(token, tokens_only=True)
+        in_url = scheme.lower() != "bearer"
+        principal = await authenticate(socket, token if in_url else bearer, tokens_only=in_url)
         session = await manager.get(await check_access(session_id, principal, manager))
         if not (rate.isascii() and rate.isdigit() and len(rate) < 6 and int(rate) in SAMPLE_RATES):
             raise InvalidRequest("The rate must be a whole number from 8000 to 48000.")
@@ -96,6 +98,7 @@ class _Call:
         return True
 
     async def run(self) -> None:
+        watching = asyncio.create_task(self._end_at_sign_out())
         try:
             with suppress(WebSocketDisconnect, RuntimeError):  # The client may leave at any point.
                 async for event in self._session.events(self._already_seen):
@@ -103,9 +106,15 @@ class _Call:
         finally:
             with suppress(StoreError):  # The ending is saved when the database is back.
                 await self._session.stop("caller_hung_up")
-            await aio.cancel_and_wait(*self._controls)
+            await aio.cancel_and_wait(watching, *self._controls)
         violation = self._transport.violation
         await (self._close(violation.code, violation.reason) if violation else self._close(1000, "The session ended."))
+
+    async def _end_at_sign_out(self) -> None:
+        streams: EventStreams = self._socket.app.state.streams
+        await streams.signed_out(self._principal)
+        with suppress(StoreError):
+            await self._session.stop()
 
     def _on_control(self, text: str) -> None:
         try:

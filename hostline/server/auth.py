@@ -4,20 +4,31 @@ import asyncio
 import hashlib
 import hmac
 import math
+import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 import jwt
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.requests import HTTPConnection
 
 from hostline.errors import InvalidRequest
+from hostline.server.key_throttle import KeyThrottle, address_of
 from hostline.server.rate_limit import RateLimiter
 from hostline.store.passwords import StaffPasswords, owner_of
+from hostline.store.revoked_tokens import RevokedTokens
 
 Role = Literal["user", "staff"]
 ALGORITHM = "HS256"
+
+
+@dataclass(frozen=True)
+class IssuedToken:
+    id: str
+    expires_at: datetime
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,8 @@ class Principal:
     """Set for staff who signed in, who reach their venue's staff routes alone, until its password changes."""
     owner_stamp: str | None = None
     """Set for the venue's owner, who may also change its files, until their own password changes."""
+    token: IssuedToken | None = field(default=None, compare=False)
+    """The one that was shown, by which it can be revoked."""
 
     @property
     def is_operator(self) -> bool:
@@ -60,13 +73,27 @@ class Gate:
             "sid": principal.session_id,
             "pwd": principal.password_stamp,
             "own": principal.owner_stamp,
+            "jti": secrets.token_hex(8),  # Or two that are issued in one second would be revoked together.
         }
         return jwt.encode(claims | {"exp": math.ceil(time.time() + ttl_s)}, self._signing_key, ALGORITHM)
 
     def is_operator_key(self, credential: str) -> bool:
         return hmac.compare_digest(credential.encode(), self._operator_key)
 
+    def has_issued(self, credential: str) -> bool:
+        """Whether it is a genuine token, expired or not."""
+        try:
+            jwt.decode(credential, self._signing_key, [ALGORITHM], options={"verify_exp": False})
+        except jwt.InvalidTokenError:
+            return False
+        return True
+
     def admit(self, credential: str | None, *, tokens_only: bool = False) -> Principal:
+        principal = self.identify(credential, tokens_only=tokens_only)
+        self.count_request(principal)
+        return principal
+
+    def identify(self, credential: str | None, *, tokens_only: bool = False) -> Principal:
         if credential and not tokens_only and self.is_operator_key(credential):
             return Principal("operator")
         try:
@@ -74,7 +101,9 @@ class Gate:
         except jwt.InvalidTokenError:
             detail = "Send the operator's key or an unexpired token as Authorization: Bearer."
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"}) from None
-        principal = Principal(
+        # The signature is left out of the id, since base64 can spell one signature in several ways.
+        token_id = hashlib.sha256((credential or "").rpartition(".")[0].encode()).hexdigest()
+        return Principal(
             claims["role"],
             claims["org"],
             claims["sub"],
@@ -82,21 +111,38 @@ class Gate:
             claims.get("sid"),
             claims.get("pwd"),
             claims.get("own"),
+            IssuedToken(token_id, datetime.fromtimestamp(claims["exp"], UTC)),
         )
-        self.count_request(principal)
-        return principal
 
     def count_request(self, principal: Principal) -> None:
         if not principal.is_operator and (wait_s := self._limiter.take((principal.org, principal.user))):
             raise HTTPException(429, "Too many requests. Slow down.", {"Retry-After": str(wait_s)})
 
 
-async def _bearer(
-    request: Request,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
+async def authenticate(
+    connection: HTTPConnection, credential: str | None, *, tokens_only: bool = False, counted: bool = True
 ) -> Principal:
-    gate: Gate = request.app.state.gate
-    return gate.admit(bearer.credentials if bearer else None)
+    """The gate's answer, with what all processes share: the throttle on wrong keys, and who has signed out."""
+    state = connection.app.state
+    gate: Gate = state.gate
+    if credential and not gate.has_issued(credential):
+        throttle: KeyThrottle = state.key_throttle
+        await throttle.check(address := address_of(connection))
+        if tokens_only or not gate.is_operator_key(credential):
+            await throttle.count(address)
+    principal = (gate.admit if counted else gate.identify)(credential, tokens_only=tokens_only)
+    if principal.token and principal.role == "staff":
+        revoked = RevokedTokens(state.manager.runtime.database)
+        if await asyncio.to_thread(revoked.among, [principal.token.id]):
+            raise HTTPException(401, "This token has been signed out.", {"WWW-Authenticate": "Bearer"})
+    return principal
+
+
+Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+async def _bearer(request: Request, bearer: Credentials) -> Principal:
+    return await authenticate(request, bearer.credentials if bearer else None)
 
 
 Bearer = Annotated[Principal, Depends(_bearer)]

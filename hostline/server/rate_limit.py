@@ -18,11 +18,22 @@ class RateLimiter:
     def take(self, client: Hashable) -> int:
         """Zero if the request may go ahead, or else the seconds until one may."""
         now = self._now()
-        level, filled_at = self._buckets.pop(client, (self._capacity, now))
-        level = min(self._capacity, level + (now - filled_at) * self._per_second)
+        level = self._level(client, now)
+        self._buckets.pop(client, None)
         if len(self._buckets) >= MAX_TRACKED:
             del self._buckets[next(iter(self._buckets))]  # The client that has been quiet longest.
         self._buckets[client] = (level - 1 if level >= 1 else level, now)
+        return self._wait_s(level)
+
+    def peek(self, client: Hashable) -> int:
+        """What `take` would answer, with nothing used up."""
+        return self._wait_s(self._level(client, self._now()))
+
+    def _level(self, client: Hashable, now: float) -> float:
+        level, filled_at = self._buckets.get(client, (self._capacity, now))
+        return min(self._capacity, level + (now - filled_at) * self._per_second)
+
+    def _wait_s(self, level: float) -> int:
         return 0 if level >= 1 else math.ceil((1 - level) / self._per_second)
 
 

@@ -5,16 +5,16 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Header, HTTPException, Path, Query, Request, Response
+from fastapi import APIRouter, Body, Header, HTTPException, Path, Query, Response
 from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from hostline.errors import HostlineError, SessionEnded
 from hostline.server.access import Manager, OwnSessionId, is_at_another_venue, owner_of, permitted_config
-from hostline.server.auth import Anyone
+from hostline.server.auth import Anyone, Bearer
 from hostline.server.quota import Quota
+from hostline.server.streams import Streams
 from hostline.sessions.config import Label, Message, Owner, SessionConfig
-from hostline.sessions.events import Event
 from hostline.sessions.record import SessionRecord, Turn, TurnResult
 from hostline.sessions.session import Session
 from hostline.store import Page
@@ -22,7 +22,6 @@ from hostline.store.paging import position
 
 # No token can have an empty org, so the operator's own conversations are out of every token's reach.
 OPERATOR = Owner(org="", user="operator")
-KEEPALIVE_S = 15
 Limit = Annotated[int, Query(ge=1, le=200)]
 
 router = APIRouter(prefix="/v1", tags=["sessions"])
@@ -130,28 +129,17 @@ async def read_recording(own_id: OwnSessionId, manager: Manager) -> Response:
     responses={200: {"content": {"text/event-stream": {}}}},
 )
 async def stream_events(
-    request: Request, own_id: OwnSessionId, manager: Manager, last_event_id: Annotated[str | None, Header()] = None
+    own_id: OwnSessionId,
+    principal: Bearer,
+    manager: Manager,
+    streams: Streams,
+    last_event_id: Annotated[str | None, Header()] = None,
 ) -> Response:
     """Every event from the start, or after `Last-Event-ID`. The stream closes when the session ends."""
     after = position(last_event_id) if last_event_id else 0
-    stream = _server_sent(await manager.get(own_id), after, request.app.state.closing)
-    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingResponse(stream, media_type="text/event-stream", headers=headers)
+    return streams.respond(principal, _server_sent(await manager.get(own_id), after))
 
 
-async def _server_sent(session: Session, after: int, closing: asyncio.Event) -> AsyncIterator[str]:
-    events = session.events(after)
-    while True:
-        upcoming: asyncio.Future[Event | None] = asyncio.ensure_future(anext(events, None))
-        try:
-            quiet_s = 0
-            while not (await asyncio.wait([upcoming], timeout=1))[0]:
-                if closing.is_set():
-                    return  # The client resumes on another server, or after the restart.
-                if (quiet_s := quiet_s + 1) % KEEPALIVE_S == 0:
-                    yield ": still here\n\n"
-        finally:
-            upcoming.cancel()
-        if (event := upcoming.result()) is None:
-            return
+async def _server_sent(session: Session, after: int) -> AsyncIterator[str]:
+    async for event in session.events(after):
         yield f"id: {event.id}\ndata: {event.model_dump_json()}\n\n"

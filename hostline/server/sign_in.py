@@ -1,4 +1,4 @@
-"""Routes by which staff trade their venue's password for a token, and the owner sets that password."""
+"""Routes by which staff trade their venue's password for a token and give it up, and the owner sets that password."""
 
 import asyncio
 import secrets
@@ -10,12 +10,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from hostline.errors import InvalidRequest
 from hostline.resources import VenueCard
 from hostline.server.access import Manager, named_venue
-from hostline.server.auth import Gate, Operator, Principal, StaffVenue, VenueOwner
+from hostline.server.auth import Credentials, Gate, Operator, Principal, StaffVenue, VenueOwner, authenticate
+from hostline.server.key_throttle import KeyThrottle, address_of
 from hostline.server.rate_limit import RateLimiter, subscriber
 from hostline.sessions.config import Label
 from hostline.sessions.manager import SessionManager
 from hostline.store import Page
 from hostline.store.passwords import UNSET, WELCOME, StaffPasswords, owner_of
+from hostline.store.revoked_tokens import RevokedTokens
 
 SHIFT_S = 16 * 3600
 ATTEMPTS_PER_ADDRESS = 10
@@ -31,8 +33,14 @@ class SignInAttempts:
         self._by_address = RateLimiter(ATTEMPTS_PER_ADDRESS)
         self._by_venue = RateLimiter(ATTEMPTS_PER_VENUE)
 
+    def check(self, address: str) -> None:
+        self._refuse_for(self._by_address.peek(subscriber(address)))
+
     def count(self, address: str, venue: str) -> None:
-        if wait_s := self._by_address.take(subscriber(address)) or self._by_venue.take(venue):
+        self._refuse_for(self._by_address.take(subscriber(address)) or self._by_venue.take(venue))
+
+    def _refuse_for(self, wait_s: int) -> None:
+        if wait_s:
             raise HTTPException(429, "Too many attempts. Wait a minute and try again.", {"Retry-After": str(wait_s)})
 
 
@@ -77,23 +85,37 @@ def list_venues(manager: Manager) -> Page[VenueName]:
 async def sign_in(body: SignIn, request: Request, manager: Manager) -> SignedIn:
     """Takes the staff's password, the owner's, or the operator's key. The token is good for that venue alone."""
     gate: Gate = request.app.state.gate
-    venue, passwords = named_venue(manager, body.venue), StaffPasswords(manager.runtime.database)
+    throttle: KeyThrottle = request.app.state.key_throttle
+    attempts: SignInAttempts = request.app.state.sign_in_attempts
+    venue, address = named_venue(manager, body.venue), address_of(request)
+    await throttle.check(address)
+    attempts.check(address)
+    # The key is not held to the venue's limit, which strangers elsewhere could use up.
     if gate.is_operator_key(body.password.strip()):
         return await asyncio.to_thread(owner_signed_in, gate, manager, venue, by_operator=True)
-    request.app.state.sign_in_attempts.count(request.client.host if request.client else "", venue.id)
-    for typed in dict.fromkeys([body.password, body.password.strip()]):
-        if stamp := await asyncio.to_thread(passwords.check, venue.id, typed):
-            return _signed_in(gate, venue, stamp)
-        if await asyncio.to_thread(passwords.check, owner_of(venue.id), typed):
-            return await asyncio.to_thread(owner_signed_in, gate, manager, venue)
-    raise HTTPException(401, "That password is not right.")
+    try:
+        attempts.count(address, venue.id)
+        return await asyncio.to_thread(_by_password, gate, manager, venue, body.password)
+    except HTTPException:
+        await throttle.count(address)  # It was compared with the key, so it was a guess at that too.
+        raise
+
+
+@router.post("/sign-out", status_code=204)
+async def sign_out(bearer: Credentials, request: Request, manager: Manager) -> None:
+    """Revokes the staff token that is sent, on every server, and closes its streams."""
+    # Not counted, or whoever had copied the token could keep it alive by using up its requests.
+    staff = await authenticate(request, bearer.credentials if bearer else None, counted=False)
+    if staff.role != "staff" or staff.token is None:
+        raise HTTPException(403, "Only a staff or sign-in token can be signed out.")
+    await asyncio.to_thread(RevokedTokens(manager.runtime.database).add, staff.token.id, staff.token.expires_at)
 
 
 @router.post("/welcome")
 def follow_welcome_link(body: SignIn, request: Request, manager: Manager) -> SignedIn:
     """Takes the secret in the link that `serve` printed, once."""
     venue, passwords = named_venue(manager, body.venue), StaffPasswords(manager.runtime.database)
-    request.app.state.sign_in_attempts.count(request.client.host if request.client else "", venue.id)
+    request.app.state.sign_in_attempts.count(address_of(request), venue.id)
     if not (_lacks_an_owner(manager) and passwords.use_up(WELCOME, body.password)):
         raise HTTPException(401, "That link has been used. Sign in, or start the server again for a new one.")
     return owner_signed_in(request.app.state.gate, manager, venue)
@@ -126,6 +148,16 @@ def owner_signed_in(gate: Gate, manager: SessionManager, venue: VenueCard, *, by
     passwords = StaffPasswords(manager.runtime.database)
     signed_in = _signed_in(gate, venue, passwords.stamp(venue.id), passwords.stamp(owner_of(venue.id)))
     return signed_in.model_copy(update={"by_operator": by_operator})
+
+
+def _by_password(gate: Gate, manager: SessionManager, venue: VenueCard, password: str) -> SignedIn:
+    passwords = StaffPasswords(manager.runtime.database)
+    for typed in dict.fromkeys([password, password.strip()]):
+        if stamp := passwords.check(venue.id, typed):
+            return _signed_in(gate, venue, stamp)
+        if passwords.check(owner_of(venue.id), typed):
+            return owner_signed_in(gate, manager, venue)
+    raise HTTPException(401, "That password is not right.")
 
 
 def _lacks_an_owner(manager: SessionManager) -> bool:

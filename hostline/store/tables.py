@@ -139,3 +139,20 @@ staff_passwords = Table(
     Column("salt", Text, nullable=False),
     Column("digest", Text, nullable=False),
 )
+
+# How many wrong credentials an address has sent in the period that ends at `until`.
+wrong_keys = Table(
+    "wrong_keys",
+    metadata,
+    Column("address", Text, primary_key=True),
+    Column("guesses", Integer, nullable=False),
+    Column("until", UtcTime, nullable=False),
+    Index("wrong_keys_by_age", "until"),
+)
+
+revoked_tokens = Table(
+    "revoked_tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("expires_at", UtcTime, nullable=False),
+)

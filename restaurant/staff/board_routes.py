@@ -1,34 +1,28 @@
 """Staff routes that read across the records: the board and word of its changes, search, and insights."""
 
-import asyncio
 import datetime as dt
 import hashlib
-import time
-from collections.abc import AsyncIterator
+from functools import cache
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
 from hostline.errors import InvalidRequest
 from hostline.server.access import Manager
 from hostline.server.auth import Staff, StaffVenue
+from hostline.server.streams import Streams
 from hostline.sessions.config import Label
-from hostline.store import StoreError
-from hostline.store.call_log import CallLog
+from hostline.store import Database
 from restaurant.books import Books
 from restaurant.house import House
 from restaurant.insights.report import Insights, read_insights
 from restaurant.orders.order import Order
 from restaurant.reservations.reservation import Reservation
 from restaurant.staff.board import Board, read_board
+from restaurant.staff.board_changes import BoardChanges
 
-LOOK_EVERY_S = 0.4
-# Some things change with no write, such as a ticket that becomes overdue.
-AT_LEAST_EVERY_S = 15
-# So that the token is checked again.
-STREAM_S = 300
 PERIOD = dt.timedelta(days=6)
 
 
@@ -39,6 +33,10 @@ class Found(BaseModel):
 
 def board_routes(books: Books) -> APIRouter:
     router = APIRouter()
+
+    @cache
+    def changes(database: Database) -> BoardChanges:
+        return BoardChanges(books, database)
 
     def their_house(venue: StaffVenue) -> House:
         return books.house(venue)
@@ -64,13 +62,9 @@ def board_routes(books: Books) -> APIRouter:
         response_class=StreamingResponse,
         responses={200: {"content": {"text/event-stream": {}}}},
     )
-    async def stream_changes(house: TheirHouse, staff: Staff, manager: Manager, request: Request) -> Response:
+    async def stream_changes(house: TheirHouse, staff: Staff, manager: Manager, streams: Streams) -> Response:
         """Says `board` or `calls` when either should be read again. It closes after five minutes."""
-        log = CallLog(manager.runtime.database, house.venue.id, staff.org)
-        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        return StreamingResponse(
-            _changes(house, log, request.app.state.closing), media_type="text/event-stream", headers=headers
-        )
+        return streams.respond(staff, changes(manager.runtime.database).follow(house.venue.id))
 
     @router.get("/search", tags=["board"])
     def search(house: TheirHouse, q: Annotated[Label, Query()]) -> Found:
@@ -93,22 +87,3 @@ def board_routes(books: Books) -> APIRouter:
         return read_insights(manager.runtime.database, house.venue.id, staff.org, start, end)
 
     return router
-
-
-async def _changes(house: House, log: CallLog, closing: asyncio.Event) -> AsyncIterator[str]:
-    """The database is all that a worker and a server are sure to share, so it is watched here, for the page."""
-
-    def marks() -> dict[str, object]:
-        board = house.book.changes(), id(house.venue), id(house.menu), time.monotonic() // AT_LEAST_EVERY_S
-        return {"board": board, "calls": log.last_change()}
-
-    seen, until = dict[str, object](), time.monotonic() + STREAM_S
-    while time.monotonic() < until and not closing.is_set():
-        try:
-            fresh = await asyncio.to_thread(marks)
-        except StoreError:
-            return
-        for topic in (topic for topic, mark in fresh.items() if mark != seen.get(topic, ...)):
-            yield f"data: {topic}\n\n"
-        seen = fresh
-        await asyncio.sleep(LOOK_EVERY_S)

@@ -12,7 +12,7 @@ from hostline.store.refusals import RefusalStore
 from restaurant.orders.order import OrderLine, OrderRequest
 from tests.browser import PATIENCE_MS, needs_chromium
 from tests.pages.staff import arrival, open_tab, press, sign_in, watched
-from tests.serving import KEY, Server
+from tests.serving import KEY, Server, wait_until
 from tests.support import EVERY_DETAIL, VENUE, converse, write_venue
 
 pytestmark = [pytest.mark.slow, needs_chromium]
@@ -152,7 +152,9 @@ async def test_a_password_is_set_used_and_revoked(server):
         await press(page, "Save")
         await expect(page.get_by_role("status")).to_contain_text("Saved")
         assert KEY not in await page.evaluate("JSON.stringify(localStorage)")
+        signed_out = server.client(await page.evaluate("JSON.parse(localStorage['hostline-staff']).token"))
         await press(page, "Sign out")
+        await asyncio.to_thread(wait_until, lambda: signed_out.get("/v1/sold-out").status_code == 401)
 
         await page.get_by_label("Password", exact=True).fill("a guess")
         await press(page, "Sign in")

@@ -7,6 +7,7 @@ SETTINGS = {
     "HOSTLINE_ALLOW_HOSTS": "127.0.0.1",
     "HOSTLINE_SESSIONS_PER_USER": 3,
     "HOSTLINE_REQUESTS_PER_MINUTE": 60,
+    "HOSTLINE_WRONG_KEYS_PER_MINUTE": 1000,  # Every route is sent one, from the address that all tests share.
     "HOSTLINE_LOG_LEVEL": "debug",
 }
 

@@ -75,14 +75,27 @@ async def test_a_new_password_signs_out_that_venue_alone(client):
     assert statuses == [401, 401, 200, 200]
 
 
-async def test_guessing_is_limited_but_cannot_lock_the_operator_out(client, api):
+async def test_guessing_is_limited_but_cannot_lock_out_the_operator_elsewhere(client, api):
     await set_password(client, "north")
     api.state.sign_in_attempts._by_address._now = lambda: 0
     for _ in range(ATTEMPTS_PER_ADDRESS):
         assert (await sign_in(client, "north", "a guess")).status_code == 401
     refused = await sign_in(client, "north")
     assert refused.status_code == 429 and "Retry-After" in refused.headers
-    assert (await sign_in(client, "north", KEY)).status_code == 200
+    assert (await sign_in(client, "north", KEY)).status_code == 429
+    api.state.sign_in_attempts._by_venue.take = lambda _venue: 60
+    transport = httpx.ASGITransport(api, client=("192.0.2.1", 1))
+    async with httpx.AsyncClient(transport=transport, base_url="http://api/v1") as elsewhere:
+        assert [(await sign_in(elsewhere, "north", typed)).status_code for typed in (PASSWORD, KEY)] == [429, 200]
+
+
+async def test_a_token_that_is_over_its_rate_limit_can_still_sign_out(client, api):
+    staff, colleague = await staff_of(client, "north"), await staff_of(client, "north")
+    api.state.gate._limiter.take = lambda _client: 60
+    assert (await client.get("/board", headers=staff)).status_code == 429
+    assert (await client.post("/staff/sign-out", headers=staff)).status_code == 204
+    del api.state.gate._limiter.take
+    assert [(await client.get("/board", headers=who)).status_code for who in (staff, colleague)] == [401, 200]
 
 
 @pytest.mark.parametrize("own", ["north", "chain"])

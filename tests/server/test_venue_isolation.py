@@ -151,6 +151,8 @@ async def test_no_route_shows_or_changes_another_venue(client, api, manager, sou
                     assert answer.status_code in (401, 403, 404), route
                 assert route[1] != "WS" or answer.status_code in (403, 404), route
         assert await holdings(manager, south) == before, route
+        if route[2].endswith("/sign-out"):
+            tokens = await credentials_of(client, "north")
 
 
 async def test_the_same_requests_do_show_a_venue_its_own(client, api, south):

@@ -36,9 +36,13 @@ export function renew(grant) {
   return stored;
 }
 
-/** Reloads, so that nothing about a guest stays in the page. */
+/** Revokes the token and reloads, so that nothing about a guest stays in the page. */
 export function signOut() {
+  const token = signedIn()?.token;
   localStorage.removeItem(STORED);
+  // `keepalive` lets it outlive the page, so a server that is slow or gone cannot keep guests on the screen.
+  const revoking = { method: "POST", headers: { Authorization: `Bearer ${token}` }, keepalive: true };
+  if (token) fetch("/v1/staff/sign-out", revoking).catch(() => null);
   location.reload();
 }
 
