@@ -2,13 +2,15 @@
 
 import re
 import secrets
+import string
+import unicodedata
 from collections.abc import Callable, Sequence
 from copy import copy
 from datetime import datetime
 from typing import Any, Self
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, Select, Table, and_, insert, or_, select, true, update
+from sqlalchemy import ColumnElement, Connection, Select, Table, and_, insert, select, true, update
 
 from hostline.clock import wall_time
 from hostline.errors import Conflict
@@ -103,8 +105,17 @@ class Records:
 
 
 def _has_word(table: Table, word: str) -> ColumnElement[bool]:
-    """SQLite knows the case only of ASCII letters."""
-    return or_(*(table.c.name.icontains(form, autoescape=True) for form in (word, word.lower(), word.title())))
+    """Whatever its case and accents, which the two databases have no common way to ignore."""
+    letters = (_WITH_ACCENTS.get(_bare(letter), {letter, letter.lower()[0], letter.upper()[0]}) for letter in word)
+    return table.c.name.regexp_match("".join(f"({'|'.join(map(re.escape, sorted(forms)))})" for forms in letters))
+
+
+def _bare(letter: str) -> str:
+    return unicodedata.normalize("NFD", letter)[0].lower()
+
+
+_LATIN = [*map(chr, (*range(0x250), *range(0x1E00, 0x1F00)))]
+_WITH_ACCENTS = {bare: {letter for letter in _LATIN if _bare(letter) == bare} for bare in string.ascii_lowercase}
 
 
 def fact(kind: str, data: BaseModel) -> dict[str, object]:

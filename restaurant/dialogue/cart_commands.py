@@ -11,7 +11,6 @@ from restaurant.orders.naming import Named, as_offered, dishes_named, is_offered
 from restaurant.orders.options import first_gap, has
 
 PLAIN = ("plain",)
-LONGEST_NOTE = 200
 
 
 class CartCommands(Editor):
@@ -61,7 +60,8 @@ class CartCommands(Editor):
         if note and line.item and is_offered(self._menu.by_name[line.item], wish):
             self.grant(line, [wish])
         elif note and note not in line.note:
-            line.note, self._cart.focus = f"{line.note}, {note}".lstrip(", ")[-LONGEST_NOTE:], line.number
+            line.add_note(note)
+            self._cart.focus = line.number
 
     def choose(self, index: int | None) -> None:
         order, gap = self._order, self._gap

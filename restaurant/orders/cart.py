@@ -6,6 +6,8 @@ from pydantic import BaseModel
 
 from restaurant.orders.order import OrderLine
 
+LONGEST_NOTE = 200
+
 
 class Wish(BaseModel):
     """How a dish is wanted, before it is known which of the dish's options that means."""
@@ -30,6 +32,10 @@ class Line(BaseModel):
     """Kept until it is known which of the candidates is meant."""
     either: tuple[str, ...] = ()
     """Options that the caller's words fit equally well."""
+
+    def add_note(self, note: str) -> None:
+        if note not in self.note:
+            self.note = f"{self.note}, {note}".lstrip(", ")[-LONGEST_NOTE:]
 
     def ordered(self) -> OrderLine:
         return OrderLine(item=self.item or "", **self.model_dump(include={"variation", "quantity", "options", "note"}))

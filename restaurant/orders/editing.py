@@ -8,11 +8,14 @@ from restaurant.orders.naming import Named, as_offered, dishes_named, is_offered
 from restaurant.orders.options import choices_for, gap_in, grant, size_by_count
 from restaurant.orders.order import HALF
 from restaurant.orders.pricing import half_named, other_halves
-from restaurant.orders.words import FILLER
+from restaurant.orders.words import FILLER, JOINERS, keys_of
 from restaurant.venue.menu import Item, Menu
 
 MAX_QUANTITY = 50
 MAX_LINES = 50
+COURSES = frozenset(keys_of("starters appetizers appetisers mains entrees plates"))
+HEAT = frozenset(keys_of("mild spicy spice hot"))
+DEGREES = frozenset(keys_of("very medium less more extra super slightly little bit thai indian not too"))
 
 
 @dataclass
@@ -76,11 +79,20 @@ class Editor:
         wholes = (whole for whole in wishes if whole.keys and whole.manner != "half")
         for wish in (each for whole in wholes for each in as_offered(item, whole)):
             beside = dishes_named(self._menu, wish.said) if not wish.manner and not is_offered(item, wish) else None
-            is_a_dish = beside and len(beside.dishes) == 1 and not beside.wishes and beside.dishes != (item.name,)
-            if beside and is_a_dish and self._menu.by_name[beside.dishes[0]].category != item.category:
-                self.add(wish.said, beside, None)  # "A burger with a cola"
+            if beside and self._goes_beside(item, wish, beside):
+                self.add(wish.said, beside, None)
+            elif _is_for_the_cook(item, wish):
+                line.add_note(f"{wish.manner} {wish.said}".strip())
             elif problem := grant(item, line, wish):
                 self.problems.append(problem)
+
+    def _goes_beside(self, item: Item, wish: Wish, named: Named) -> bool:
+        """ "A burger with fries" is two dishes. "Noodles with tofu" does not order the starter of fried tofu."""
+        if len(named.dishes) != 1 or named.wishes:
+            return False
+        other = self._menu.by_name[named.dishes[0]]
+        is_named_in_full = set(keys_of(other.name)) - JOINERS <= set(wish.keys)
+        return other.category != item.category and (is_named_in_full or not COURSES & set(keys_of(other.category)))
 
     def _halve(self, item: Item, line: Line, wish: Wish) -> None:
         """A topping if there is one of that name, and otherwise another dish."""
@@ -156,3 +168,10 @@ class Editor:
             elif line.item and not (old and old.ordered() == line.ordered()):
                 (edits.changed if old and old.item else edits.added).append(line)
         return edits
+
+
+def _is_for_the_cook(item: Item, wish: Wish) -> bool:
+    """How hot it should be, where the menu gives no choice of that. It costs nothing, so it can be a note."""
+    is_about_heat = bool(HEAT & set(wish.keys)) and set(wish.keys) <= HEAT | DEGREES | FILLER
+    has_a_choice = any(choices_for(item, (word,)) for word in HEAT) or HEAT & set(keys_of(item.name))
+    return is_about_heat and wish.manner != "no" and not has_a_choice

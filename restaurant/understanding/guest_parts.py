@@ -30,7 +30,7 @@ def contact_in(parts: Sequence[Part], values: Values, question: str) -> dict[str
 
 def needs_in(parts: Sequence[Part], allergy_chance: float, question: str) -> dict[str, Any]:
     """Fields of a `NoteGuest`. An allergy that is only possible is asked about."""
-    acts, wishes = {part.act for part in parts}, [part for part in parts if part.act == "note"]
+    acts, wishes = {part.act for part in parts}, [part for part in parts if _has_a_wish(part)]
     taken_back = _spans([part for part in parts if part.last("allergen")], "old", {"allergy"})
     listed = {
         "allergies": map(allergen, _spans(parts, "allergen", {"allergy"})),
@@ -47,6 +47,10 @@ def needs_in(parts: Sequence[Part], allergy_chance: float, question: str) -> dic
         elif is_possible and question != "allergy":
             fields["unnamed_allergy"] = "possible"
     return fields
+
+
+def _has_a_wish(part: Part) -> bool:
+    return part.act == "note" or (part.act in ("book", "give") and bool(part.last("note")))
 
 
 def _spans(parts: Sequence[Part], role: str, acts: Collection[str]) -> list[str]:

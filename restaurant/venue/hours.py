@@ -49,7 +49,7 @@ def _ranges(value: object) -> object:
     texts = [value] if isinstance(value, str) else [] if value is False else value
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         return value
-    parts = (part.strip() for text in texts for part in re.split(r"[,;&]| and ", text))
+    parts = (part.strip() for text in texts for part in re.split(r"[,;&]| and |(?<=[\dm]) / (?=\d)", text))
     return ["00:00-24:00" if part.lower() in ALL_DAY else part for part in parts if part.lower() not in CLOSED]
 
 

@@ -32,10 +32,10 @@ SYNONYMS = {
     **dict.fromkeys(["allergen", "allergies"], "allergens"),
     **dict.fromkeys(["modifier_group", "modifiers"], "modifier_groups"),
     **dict.fromkeys(["diet", "diets", "dietary_tags", "dietary_preferences"], "dietary"),
-    **dict.fromkeys(["availability", "served"], "available"),
+    **dict.fromkeys(["availability", "served", "when", "hours"], "available"),
     **dict.fromkeys(["recommend", "popular", "featured"], "recommended"),
     **dict.fromkeys(["half_and_half", "half_half"], "halves"),
-    "categories": "category",
+    **dict.fromkeys(["categories", "section"], "category"),
     "alias": "aliases",
 }
 SQUARE_COLUMNS = ("token", "archived", "sellable", "pickup_enabled")

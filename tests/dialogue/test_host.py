@@ -223,3 +223,34 @@ def test_an_allergy_that_was_the_only_fault_leads_back_to_the_read_back():
     call.say(TABLE, MARIA, NoteGuest(allergies=["eggs", "fish"]))
     call.say(NO, NoteGuest(not_allergies=["fish"]))
     assert call.say(YES).endswith("with an allergy to eggs. Shall I book it?")
+
+
+@pytest.mark.parametrize(
+    ("wish", "lines"),
+    [
+        ("tofu", [("Pad Thai", "")]),
+        ("fried tofu", [("Pad Thai", ""), ("Fried Tofu", "")]),
+        ("rice", [("Pad Thai", ""), ("Jasmine Rice", "")]),
+        ("mild", [("Pad Thai", "mild")]),
+        ("medium spicy", [("Pad Thai", "medium spicy")]),
+        ("hot sauce", [("Pad Thai", "")]),
+    ],
+)
+def test_what_a_dish_is_asked_for_with_is_a_side_a_note_or_refused(sample_copy, wish, lines):
+    (sample_copy / "modifiers.csv").unlink()
+    menu = "name,price,category\nPad Thai,15,Noodles\nFried Tofu,7,Starters\nJasmine Rice,3,Sides\n"
+    (sample_copy / "menu.csv").write_text(menu)
+    call = Restaurant(sample_copy).call()
+    call.order(AddDish(dish="pad thai", options=[wish]))
+    assert [(line.item, line.note) for line in call.state.tasks[-1].cart.lines] == lines
+
+
+def test_an_occasion_that_is_mentioned_in_passing_is_kept(restaurant, call):
+    call.say("There's four of us for my mum's birthday, Saturday around 7pm, can you fit us in?")
+    call.say(MARIA)
+    call.say(YES)
+    assert "birthday" in restaurant.reservations[0].notes[0]
+
+
+def test_no_dish_is_guessed_at_when_there_is_no_order(call):
+    assert "dish" not in call.say("flurb")

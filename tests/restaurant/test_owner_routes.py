@@ -101,6 +101,28 @@ async def test_a_pasted_menu_is_shown_as_understood_and_then_saved(owner, manage
     assert (await owner.post("/owner/uploads/sheets/menu", content=b"%PDF-1.4 x 5")).status_code == 422
 
 
+@pytest.mark.parametrize(
+    ("lines", "row"),
+    [
+        ("NOODLES\nPad Thai 15 - our most popular!", ["Pad Thai", "15", "Noodles", "our most popular!", "", ""]),
+        ("Red Curry chicken 16 / shrimp 19", ["Red Curry", "chicken 16 / shrimp 19", "", "", "", ""]),
+        ("LUNCH (Tue-Fri 11am-2pm only)\nBox 12", ["Box", "12", "Lunch", "", "", "Tue-Fri 11am-2pm only"]),
+        ("NOODLES\nOur most popular, by far", ["Our most popular, by far", "", "Noodles", "", "", ""]),
+        ("Pad Thai 15 with lime", ["Pad Thai 15 with lime", "", "", "", "", ""]),
+    ],
+)
+def test_a_printed_line_is_not_lost_in_the_dish_above(lines, row):
+    _, larb, last = grid_of(f"Larb 11\n{lines}".encode(), "menu")
+    assert (larb[3], last[:6]) == ("", row)
+
+
+async def test_a_name_is_found_whatever_its_case_and_accents(owner):
+    booking = {"date": "2027-03-05", "time": "19:00", "party_size": 2, "name": "Nguyễn O'Émile (Ω)"}
+    (await owner.post("/reservations?override=true", json=booking)).raise_for_status()
+    for words, count in {"nguyen": 1, "NGUYỄN o'emile": 1, "(ω)": 1, "n.uyen": 0, "[": 0, "\\": 0}.items():
+        assert len((await owner.get("/search", params={"q": words})).json()["reservations"]) == count, words
+
+
 def test_no_saved_cell_is_a_formula():
     saved = as_csv([["name", "price"], ["=cmd|x", "+1.50"], ["-@SUM(A1)", "-"]])
     assert grid_of(saved, "menu")[1:] == [["cmd|x", "+1.50"], ["SUM(A1)", "-"]]

@@ -11,6 +11,7 @@ from tests.serving import KEY, wait_until
 
 PUBLIC = {"/healthz", "/openapi.json", "/docs", "/docs/oauth2-redirect"}
 PUBLIC |= {"/", "/static/{name}", "/v1/calls", "/staff", "/staff/{name}", "/v1/staff/venues", "/v1/staff/sign-in"}
+PUBLIC |= {"/v1/staff/welcome"}
 # These answer to Twilio's signature, not to a bearer, and are tested with it.
 TWILIO = "/v1/twilio/"
 # Whoever asks, these reach only what is the asker's own.
@@ -76,7 +77,7 @@ async def test_signing_in_as_staff_opens_no_session_route(server, manager):
     for method, template, path in guarded_routes(manager, other):
         if method == "WS":
             assert await refusal_of(server.socket(other, token)) == 404
-        elif template.startswith(("/v1/sessions", "/v1/conversations", *operators)):
+        elif template.startswith(("/v1/sessions", "/v1/conversations", *operators)) and "passwords" not in template:
             expected = 404 if "{session_id}" in template else 403
             assert server.client(token).request(method, path, json={}).status_code == expected, (method, template)
 

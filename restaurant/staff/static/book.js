@@ -86,6 +86,9 @@ export function showBook(board) {
 
 function showFound(board) {
   const { reservations, orders } = found;
+  const bare = (text) => text.normalize("NFD").replace(/[^\p{L}\p{N} ]/gu, "").toLowerCase();
+  const words = bare(searchField.value).split(" ");
+  const waiting = board.waitlist.filter((party) => words.every((word) => bare(`${party.name} ${party.phone}`).includes(word)));
   const isAhead = (party) => party.date >= board.today && party.status === "confirmed";
   const parties = [...reservations.filter(isAhead).sort((a, b) => a.starts_at.localeCompare(b.starts_at)), ...reservations.filter((party) => !isAhead(party))];
   render(
@@ -93,7 +96,8 @@ function showFound(board) {
     h("p", { class: "quiet totals", role: "status" }, `${format.count(parties.length, "reservation")} · ${format.count(orders.length, "order")}`),
     parties.length > 0 && h("ul", { class: "arrivals card", "aria-label": "Reservations found" }, parties.map((party) => arrival(party, board))),
     orders.length > 0 && h("ul", { class: "tickets found", "aria-label": "Orders found" }, orders.map((order) => ticket(order, board))),
-    !parties.length && !orders.length && empty("Nobody has that name, number or code."),
+    waiting.length > 0 && [offers({ ...board, waitlist: waiting }), waitlist({ ...board, waitlist: waiting })],
+    !parties.length && !orders.length && !waiting.length && empty("Nobody has that name, number or code."),
   );
 }
 

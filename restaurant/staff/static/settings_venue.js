@@ -68,7 +68,7 @@ export function hoursPage({ values, change }) {
   const copy = () => WEEKDAYS.forEach((_, day) => (dates.closest("form").elements[`day-${day}`].value = dates.closest("form").elements["day-0"].value));
   return {
     fields: [
-      about("Type hours as you would on the door, such as 11:30am-2:30pm, 5pm-10pm. Leave a day empty if you are closed."),
+      about("Type hours with am and pm, such as 11:30am-2:30pm, 5pm-10pm. Leave a day empty if you are closed."),
       h("div", { class: "wide week" }, WEEKDAYS.map((name, day) => field(name, `day-${day}`, values.hours[day], { placeholder: "Closed" }))),
       h("div", { class: "wide" }, h("button", { type: "button", onclick: copy }, "Use Monday’s for every day")),
       subheading("Closures and special hours"),
