@@ -19,18 +19,23 @@ EDITOR_ENCODINGS = ["utf-8", "windows-1252"]
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     """The file's text with plain newlines, in whichever encoding an editor saved it."""
-    from bs4 import UnicodeDammit  # It is slow to import, and `--help` reads no file.
-
     try:
         if path.stat().st_size > max_bytes:
             raise HostlineError(f"{path} is over {max_bytes:,} bytes. Check that it is the right file.")
         content = path.read_bytes()
     except OSError as error:
         raise HostlineError(f"Cannot read {path}: {error.strerror}. Check the path and permissions.") from error
-    text = UnicodeDammit(content, user_encodings=EDITOR_ENCODINGS).unicode_markup if content else ""
-    if text is None or "\0" in text:
+    if (text := decode_text(content)) is None:
         raise HostlineError(f"{path} is not a text file. Save it as UTF-8 text.")
-    return re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+    return text
+
+
+def decode_text(content: bytes) -> str | None:
+    """None if it is not text."""
+    from bs4 import UnicodeDammit  # It is slow to import, and `--help` reads no file.
+
+    text = UnicodeDammit(content, user_encodings=EDITOR_ENCODINGS).unicode_markup if content else ""
+    return None if text is None or "\0" in text else re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
 
 
 class TomlFile:

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
+from hostline.confined import NotParsed, run_confined
 from hostline.errors import HostlineError
 from hostline.files import read_text
 
@@ -132,7 +133,10 @@ def _clean(cell: str) -> str:
 def _tables(path: Path) -> Iterator[Iterable[Sequence[str] | None]]:
     """Each way to read the file: every worksheet, or every delimiter. The headings tell which is right."""
     if path.suffix.lower() == ".xlsx" or (path.is_file() and is_zipfile(path)):
-        yield from _worksheets(path)
+        try:
+            yield from run_confined(_worksheets, path)
+        except NotParsed as error:
+            raise HostlineError(f"{path} {error}") from error
     else:
         text = read_text(path, MAX_BYTES)
         yield from (_records(text, delimiter) for delimiter in DELIMITERS)
@@ -157,10 +161,11 @@ def _records(text: str, delimiter: str) -> Iterator[list[str] | None]:
 
 
 def _worksheets(path: Path) -> list[list[list[str]]]:
+    """An error's message follows the file's name."""
     from openpyxl import load_workbook
 
     try:
-        too_large = HostlineError(f"{path} is too large. The limit is {MAX_BYTES:,} bytes; remove unused sheets.")
+        too_large = HostlineError(f"is too large. The limit is {MAX_BYTES:,} bytes; remove unused sheets.")
         if path.stat().st_size > MAX_BYTES:
             raise too_large
         content = io.BytesIO(path.read_bytes())
@@ -176,7 +181,7 @@ def _worksheets(path: Path) -> list[list[list[str]]]:
     except HostlineError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise.
-        raise HostlineError(f"Cannot read {path} as a workbook. Save it again as .xlsx or CSV.") from error
+        raise HostlineError("cannot be read as a workbook. Save it again as .xlsx or CSV.") from error
     for table in tables:
         width = max(map(len, table), default=0)
         for row in filter(any, table):

@@ -17,6 +17,7 @@ from hostline.knowledge.stores import digest
 EMBED_BATCH = 64
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, stamp TEXT, passages TEXT);
+CREATE TABLE IF NOT EXISTS refusals (name TEXT PRIMARY KEY, stamp TEXT, cause TEXT);
 CREATE TABLE IF NOT EXISTS vectors (model TEXT, digest TEXT, vector BLOB, PRIMARY KEY (model, digest));
 """
 
@@ -33,9 +34,18 @@ class Cache:
     def keep(self, name: str, stamp: str, passages: Sequence[Passage]) -> None:
         self._db.execute("REPLACE INTO files VALUES (?, ?, ?)", (name, stamp, json.dumps(passages)))
 
+    def refusal(self, name: str, stamp: str) -> str | None:
+        row = self._db.execute("SELECT cause FROM refusals WHERE name = ? AND stamp = ?", (name, stamp)).fetchone()
+        return row[0] if row else None
+
+    def refuse(self, name: str, stamp: str, cause: str) -> None:
+        self._db.execute("REPLACE INTO refusals VALUES (?, ?, ?)", (name, stamp, cause))
+        self._db.commit()  # Whatever becomes of this build, the next is spared the wait.
+
     def forget_all_but(self, names: Collection[str]) -> None:
-        gone = [row for row in self._db.execute("SELECT name FROM files") if row[0] not in names]
-        self._db.executemany("DELETE FROM files WHERE name = ?", gone)
+        for table in ("files", "refusals"):
+            gone = [row for row in self._db.execute(f"SELECT name FROM {table}") if row[0] not in names]
+            self._db.executemany(f"DELETE FROM {table} WHERE name = ?", gone)
 
     def vectors(self, texts: Sequence[str], model: Embeddings) -> Vectors:
         """Embeds only the texts that are new, and forgets those that have gone."""

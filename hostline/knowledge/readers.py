@@ -1,6 +1,5 @@
 """Reads one document into passages, or says what is wrong with it."""
 
-import codecs
 import csv
 import io
 import logging
@@ -9,7 +8,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from hostline.confined import NotParsed, OverLimit, run_confined
 from hostline.errors import HostlineError
+from hostline.files import decode_text
 from hostline.knowledge import prose
 from hostline.knowledge.passages import Passage, chunk, split, tidy
 
@@ -17,15 +18,22 @@ MAX_TEXT_BYTES = 5_000_000
 MAX_PDF_BYTES = 25_000_000
 MAX_PDF_PAGES = 300
 MAX_PASSAGES = 20_000
+MAX_LINES = 100_000
 _HEADER_WITHIN_ROWS = 20
 _COLUMNS = ({"question", "questions", "q"}, {"answer", "answers", "a"})
+logger = logging.getLogger(__name__)
 
 
 class Unreadable(HostlineError):
     """Its message follows the file's name."""
 
 
-def read(path: Path, source: str) -> list[Passage]:
+class TooCostly(Unreadable):
+    """It went over the parser's limits, so it is not worth reading again until it changes."""
+
+
+def read(path: Path, source: str, checkpoint: Callable[[], None] | None = None) -> list[Passage]:
+    """`checkpoint` is called during a long read, and raises to give up."""
     suffix = path.suffix.lower()
     if suffix not in _READERS:
         raise Unreadable("is not a kind of file that is read. Save it as Markdown, text, HTML, PDF or CSV.")
@@ -33,11 +41,24 @@ def read(path: Path, source: str) -> list[Passage]:
     try:
         if path.stat().st_size > limit:
             raise Unreadable(f"is over {limit:,} bytes. Keep only what callers ask about.")
-        passages = list(islice(_READERS[suffix](path.read_bytes(), source), MAX_PASSAGES + 1))
-    except Unreadable:
-        raise
+        content = path.read_bytes()
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}. Check its permissions.") from error
+    if _READERS[suffix] in (_text, _csv):
+        return _passages(suffix, content, source)
+    logger.info("Reading %s.", path)
+    try:
+        found = run_confined(_passages, suffix, content, source, checkpoint=checkpoint)
+    except NotParsed as error:
+        raise (TooCostly if isinstance(error, OverLimit) else Unreadable)(str(error)) from error
+    return [Passage(*fields) for fields in found]
+
+
+def _passages(suffix: str, content: bytes, source: str) -> list[Passage]:
+    try:
+        passages = list(islice(_READERS[suffix](content, source), MAX_PASSAGES + 1))
+    except Unreadable:
+        raise
     except Exception as error:  # The parsers' errors on a damaged file have no common base.
         raise Unreadable(f"is damaged ({type(error).__name__}). Save or export it again.") from error
     if len(passages) > MAX_PASSAGES:
@@ -45,31 +66,29 @@ def read(path: Path, source: str) -> list[Passage]:
     return passages
 
 
-def _decode(content: bytes) -> str:
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    if "\0" in text or text.startswith(("{\\rtf", "%PDF-")):
+def _plain(content: bytes) -> str:
+    text = decode_text(content)
+    if text is None or text.startswith(("{\\rtf", "%PDF-")):
         raise Unreadable("is not plain text. Save it as UTF-8 text.")
-    return re.sub(r"\r\n?", "\n", text)
+    return text
 
 
 def _text(content: bytes, source: str) -> Iterator[Passage]:
-    return chunk(prose.blocks(_decode(content)), source)
+    text = _plain(content)
+    if len(text.splitlines()) > MAX_LINES:
+        raise Unreadable(f"has over {MAX_LINES:,} lines. Keep only what callers ask about.")
+    return chunk(prose.blocks(text), source)
 
 
 def _html(content: bytes, source: str) -> Iterator[Passage]:
     from hostline.knowledge import web_page
 
-    return chunk(web_page.blocks(_decode(content)), source)
+    return chunk(web_page.blocks(_plain(content)), source)
 
 
 def _pdf(content: bytes, source: str) -> Iterator[Passage]:
     from pypdf import PdfReader
 
-    logging.getLogger("pypdf").setLevel(logging.ERROR)  # It warns of every flaw that it repairs.
     document = PdfReader(io.BytesIO(content))
     if document.is_encrypted and not document.decrypt(""):
         raise Unreadable("needs a password. Export it without one.")
@@ -83,7 +102,7 @@ def _pdf(content: bytes, source: str) -> Iterator[Passage]:
 
 
 def _csv(content: bytes, source: str) -> Iterator[Passage]:
-    text = _decode(content)
+    text = _plain(content)
     if not text.strip():
         return
     delimiter, header_row, header = _find_header(text)

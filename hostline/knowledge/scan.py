@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hostline.knowledge.cache import Cache
 from hostline.knowledge.passages import Passage
-from hostline.knowledge.readers import MAX_PASSAGES, Unreadable, read
+from hostline.knowledge.readers import MAX_PASSAGES, TooCostly, Unreadable, read
 
 MAX_FILES = 500
 # Raise this when reading or chunking changes, so that unchanged files are read again.
@@ -55,12 +55,16 @@ def gather(
         stamp, current = cache.last_good(source)
         room = MAX_PASSAGES - len(passages)
         try:
-            fresh = current if stamp == found[name] else read(folder / name, source)
+            if cause := cache.refusal(source, found[name]):
+                raise Unreadable(cause)
+            fresh = current if stamp == found[name] else read(folder / name, source, checkpoint)
             if len(fresh) > room:
                 raise Unreadable(f"takes the folder over {MAX_PASSAGES:,} passages. Keep only what callers ask about.")
             if fresh is not current:
                 cache.keep(source, found[name], current := fresh)
         except Unreadable as error:
+            if isinstance(error, TooCostly):
+                cache.refuse(source, found[name], str(error))
             current = current if len(current) <= room else []
             problems.append(f"{folder / source} {error}" + (" Its last good version is in use." if current else ""))
         passages += current

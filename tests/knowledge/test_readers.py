@@ -123,3 +123,8 @@ def test_an_unusable_file_gives_its_cause(read, name):
     content, cause = UNUSABLE[name]
     with pytest.raises(Unreadable, match=cause):
         read(name, content)
+
+
+def test_plain_text_needs_no_child_process(read, monkeypatch):
+    monkeypatch.delattr("subprocess.Popen")
+    assert read("a.csv", CSV) == read("a.txt", PLAIN) == read("a.md", PLAIN) == PAIRS

@@ -88,7 +88,7 @@ def test_a_workbook_is_read_from_whichever_sheet_has_the_headings(tmp_path):
 
 def test_a_damaged_workbook_is_named(tmp_path):
     (tmp_path / "menu.xlsx").write_bytes(b"PK\x03\x04 cut short")
-    with pytest.raises(HostlineError, match=r"menu\.xlsx as a workbook"):
+    with pytest.raises(HostlineError, match=r"menu\.xlsx cannot be read as a workbook"):
         load_menu(tmp_path)
 
 
