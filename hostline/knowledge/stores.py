@@ -11,7 +11,10 @@ from hostline.errors import HostlineError
 from hostline.knowledge.embeddings import Vectors
 
 CHROMA_NEIGHBOURS = 200
+CHROMA_BUILD_TIMEOUT_S = 15.0
+CHROMA_SEARCH_TIMEOUT_S = 3.0
 _CHROMA_BATCH = 1000
+_CHROMA_PORT = 8000
 
 
 def digest(text: str) -> str:
@@ -36,21 +39,31 @@ class ChromaStore:
     """A collection on a Chroma server, brought in line with `texts`. Its embedded mode allows only one process."""
 
     def __init__(self, url: str, name: str, texts: Sequence[str], vectors: Vectors) -> None:
-        import chromadb
-        from chromadb.config import Settings
+        from chromadb.api import ServerAPI
+        from chromadb.api.models.Collection import Collection
+        from chromadb.config import Settings, System
 
         self._rows = {digest(text): row for row, text in enumerate(texts)}
         with _explained():
-            client = chromadb.HttpClient(url, settings=Settings(anonymized_telemetry=False))
-            self._collection = client.get_or_create_collection(
-                f"hostline-{digest(name)}", embedding_function=None, metadata={"hnsw:space": "ip"}
+            settings = Settings(
+                chroma_api_impl="chromadb.api.fastapi.FastAPI",
+                chroma_server_host=url,
+                chroma_server_http_port=_CHROMA_PORT,
+                anonymized_telemetry=False,
             )
+            # `HttpClient` has no timeout to set, and makes requests before its session can be reached.
+            server = System(settings).instance(ServerAPI)  # type: ignore[type-abstract]
+            session = server._session  # type: ignore[attr-defined]
+            session.timeout = CHROMA_BUILD_TIMEOUT_S
+            model = server.get_or_create_collection(f"hostline-{digest(name)}", metadata={"hnsw:space": "ip"})
+            self._collection = Collection(server, model, embedding_function=None)
             held = set(self._collection.get(include=[])["ids"])
             for ids in _batches([key for key in self._rows if key not in held]):
                 rows = [self._rows[key] for key in ids]
                 self._collection.upsert(ids, embeddings=vectors[rows], documents=[texts[row] for row in rows])
             for ids in _batches(list(held - self._rows.keys())):
                 self._collection.delete(ids)
+        session.timeout = CHROMA_SEARCH_TIMEOUT_S
 
     def similarities(self, query: Vectors) -> Vectors:
         with _explained():

@@ -1,13 +1,18 @@
 import asyncio
+import json
 import socket
 import subprocess
 import sys
+import threading
 import time
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from hostline.errors import HostlineError
+from hostline.knowledge import stores
 from tests.loopback import Fault, OpenAI, scripted
 
 
@@ -100,3 +105,47 @@ def test_chroma_ranks_like_the_embedded_index_follows_edits_and_explains_an_outa
 def test_the_optional_and_slow_libraries_load_only_when_used():
     code = "import sys, hostline.resources; print({'chromadb', 'openai', 'pypdf', 'bs4', 'livekit'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.fixture
+def stalling_chroma(monkeypatch):
+    """Answers as an empty Chroma does, until a request's path has `stalls_at` in it."""
+    pytest.importorskip("chromadb")
+    released = threading.Event()
+    collection = {"id": str(uuid.uuid4()), "name": "any", "configuration_json": {}, "tenant": "t", "database": "d"}
+    replies = {"collections": collection, "get": {"ids": []}, "pre-flight-checks": {"max_batch_size": 1000}}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            if server.stalls_at in self.path:
+                released.wait()
+                return
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(replies.get(self.path.rpartition("/")[2], {})).encode())
+
+        do_GET = do_POST
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        yield server
+        released.set()
+        server.shutdown()
+
+
+def test_a_chroma_that_never_answers_does_not_hold_up_the_start(open_knowledge, stalling_chroma, monkeypatch, caplog):
+    monkeypatch.setattr(stores, "CHROMA_BUILD_TIMEOUT_S", 0.2)
+    stalling_chroma.stalls_at = "/"
+    open_knowledge(chroma_url=stalling_chroma.url).warm_up()
+    assert "Chroma did not answer (ReadTimeout)" in caplog.text
+
+
+def test_a_chroma_that_stalls_later_fails_the_search(open_knowledge, stalling_chroma, monkeypatch):
+    monkeypatch.setattr(stores, "CHROMA_SEARCH_TIMEOUT_S", 0.2)
+    stalling_chroma.stalls_at = "/query"
+    knowledge = open_knowledge(chroma_url=stalling_chroma.url)
+    knowledge.refresh()
+    with pytest.raises(HostlineError, match="ReadTimeout"):
+        knowledge.answer("can I park")
