@@ -1,6 +1,7 @@
 """Removes payment card details from what a caller said, before anything else sees it."""
 
 import re
+import unicodedata
 
 from hostline.language import parse_digits
 from hostline.language.vocabulary import MONTHS, SMALL_NUMBERS, TENS
@@ -40,9 +41,36 @@ _TRAILING = re.compile(
     rf"{re.escape(CARD_MARK)}(?:[\s,.]|\b(?:and|the|code|is|with)\b){{1,12}}(?P<value>{_DATE})", re.IGNORECASE
 )
 
+_ZERO_WIDTH = "\u200b"
+# These show as nothing too, though Unicode does not class them as format characters.
+_BLANKS = re.compile("[\u034f\u115f\u1160\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
+_HIDDEN_BREAK = re.compile(rf"(\d|\b(?:{_WORDS})){_ZERO_WIDTH}+(?=\d|(?:{_WORDS})\b)", re.IGNORECASE)
+
 
 def redact_cards(text: str, *, after_card: bool = False) -> str:
     """`after_card` says that the caller's previous words were redacted, so these may be the rest of the card."""
+    for visible in dict.fromkeys(_as_seen(text)):
+        if (redacted := _redact(visible, after_card)) != visible:
+            return redacted
+    return text
+
+
+def numbers_in(text: str) -> list[str]:
+    """Each run of digits, as it was written or spoken."""
+    return _RUN.findall(_as_seen(text)[0])
+
+
+def _as_seen(text: str) -> tuple[str, str]:
+    """With no underscores or invisible characters. One of those between numbers may part them, or may not."""
+    text = re.sub("_+", " ", text)
+    if text.isascii():
+        return text, text
+    text = "".join(_ZERO_WIDTH if unicodedata.category(char) == "Cf" else char for char in text)
+    text = _BLANKS.sub(_ZERO_WIDTH, text)
+    return _HIDDEN_BREAK.sub(r"\1 ", text).replace(_ZERO_WIDTH, ""), text.replace(_ZERO_WIDTH, "")
+
+
+def _redact(text: str, after_card: bool) -> str:
     is_about_a_card = after_card or bool(_MENTIONED.search(text))
     # Labelled values go first, or "expires 12 27, 123" could not be told from the digits around it.
     text = _SECURITY_CODE.sub(_without_short_value, text)

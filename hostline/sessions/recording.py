@@ -3,6 +3,7 @@
 import asyncio
 import io
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from hostline.audio import Converter
+from hostline.sessions.keypad_tones import has_keypad_tone
 from hostline.waiting import within
 
 RECORDING_NOTICE = "This call is being recorded."
 SAMPLE_RATE = 16_000
 JITTER_S = 0.25
 WRITE_EVERY_S = 2
+TONE_EDGE_S = 0.06
 logger = logging.getLogger(__name__)
 
 
@@ -27,6 +30,9 @@ class Recording:
         self._tracks: dict[str | None, tuple[Converter, int]] = {}
         self._unwritten = np.zeros((0, 2), np.int32)
         self._written = 0
+        self._silences: list[tuple[int, int]] = []
+        self.hold_from_s: Callable[[], float] = self.position_s
+        """What follows this position stays in memory, where it can still be silenced."""
         self._ended = asyncio.Event()
         self._writing = asyncio.create_task(self._write())
 
@@ -43,6 +49,16 @@ class Recording:
         if (missing := offset + len(samples) - len(self._unwritten)) > 0:
             self._unwritten = np.pad(self._unwritten, ((0, missing + SAMPLE_RATE), (0, 0)))
         self._unwritten[offset : offset + len(samples), int(person_id is None)] += samples
+        if person_id is not None and has_keypad_tone(samples, SAMPLE_RATE):
+            at_s = (self._written + offset) / SAMPLE_RATE
+            self.silence(at_s - TONE_EDGE_S, at_s + len(samples) / SAMPLE_RATE + TONE_EDGE_S)
+
+    def position_s(self) -> float:
+        return self._now() / SAMPLE_RATE
+
+    def silence(self, from_s: float, until_s: float) -> None:
+        """Only the people's side. The span may reach into the future."""
+        self._silences.append((round(from_s * SAMPLE_RATE), round(until_s * SAMPLE_RATE)))
 
     async def aclose(self) -> None:
         self._ended.set()
@@ -63,14 +79,18 @@ class Recording:
                         await within(self._ended.wait(), WRITE_EVERY_S)
                     last = self._ended.is_set()
                     ends = (end for _, end in self._tracks.values())
-                    until = max(ends, default=0) if last else self._now() - SAMPLE_RATE
+                    settled = min(self._now() - SAMPLE_RATE, round(self.hold_from_s() * SAMPLE_RATE))
+                    until = max(ends, default=0) if last else settled
                     await asyncio.to_thread(file.write, self._take(max(0, until - self._written)))
         except (OSError, soundfile.SoundFileError):
             logger.exception("The recording could not be written.")  # A full disk must not end the call.
 
     def _take(self, count: int) -> np.ndarray:
         ready, self._unwritten = self._unwritten[:count], self._unwritten[count:]
+        for start, end in self._silences:
+            ready[max(0, start - self._written) : max(0, end - self._written), 0] = 0
         self._written += count
+        self._silences = [(start, end) for start, end in self._silences if end > self._written]
         return np.pad(ready, ((0, count - len(ready)), (0, 0))).clip(-32768, 32767).astype(np.int16)
 
 

@@ -11,6 +11,7 @@ from hostline.conversation.call import CallSession
 from hostline.conversation.redaction import redact_cards
 from hostline.providers.failover.listening import Transcriber
 from hostline.sessions.background_sound import BackgroundSound
+from hostline.sessions.card_audio import CardSilencer
 from hostline.sessions.config import MAX_TEXT_CHARS, SessionConfig
 from hostline.sessions.recording import Recording
 from hostline.settings import Settings
@@ -46,12 +47,13 @@ class VoiceCall:
         self._line = line
         self._make_transcriber = make_transcriber
         self._recording = recording
+        self._cards = CardSilencer(recording) if recording else None
         self._push_to_talk = config.chosen("push_to_talk", settings)
         self._vad = settings.vad
         self._present: dict[str, Listener] = {}
         self._retiring: set[asyncio.Task[None]] = set()
         self._speakers = Speakers(session.call.memory.inject)
-        self._handover = Handover(session, self._speakers, lambda listener: self._caption(listener, final=True))
+        self._handover = Handover(session, self._speakers, self._on_turn_closed)
         longest_turn_s = config.chosen("max_turn_duration_s", settings)
         rules = FloorRules(
             config.chosen("interruption_mode", settings), settings.adaptive_turns, longest_turn_s, settings.think_ahead
@@ -106,6 +108,8 @@ class VoiceCall:
             self.floor.review()
 
     def key(self, key: str) -> None:
+        if self._cards:
+            self._cards.key_pressed()
         if self.floor.is_open:
             self.silence.heard_words()
             self._keypad.press(key)
@@ -124,6 +128,8 @@ class VoiceCall:
         async with AsyncExitStack() as cleanup:
             if self._recording:
                 cleanup.push_async_callback(self._recording.aclose)
+            if self._cards:
+                cleanup.callback(self._cards.close)
             closers = (self._handover.aclose, self.silence.aclose, self._sound.aclose, self._keypad.aclose)
             for close in (*closers, *(listener.aclose for listener in self.floor.listeners)):
                 cleanup.push_async_callback(close)
@@ -135,6 +141,11 @@ class VoiceCall:
             self.silence.heard_words()
             self._caption(listener, final=False)
 
+    def _on_turn_closed(self, listener: Listener) -> None:
+        self._caption(listener, final=True)
+        if self._cards and (utterance := listener.utterance):
+            self._cards.turn_closed(listener.person.id, utterance.words, is_whole=utterance.transcribed)
+
     def _caption(self, listener: Listener, *, final: bool) -> None:
         if listener.utterance and listener.utterance.words:
             self._line.caption(listener.person, redact_cards(listener.utterance.words), final=final)
@@ -142,6 +153,8 @@ class VoiceCall:
     def _on_audio(self, person: Person, frame: rtc.AudioFrame) -> None:
         if self._recording:
             self._recording.add(person.id, bytes(frame.data), frame.sample_rate)
+        if self._cards and any(each.person is person and each.utterance for each in self.floor.listeners):
+            self._cards.in_turn(person.id)
 
     def _retire_leavers(self) -> None:
         for listener in list(self.floor.listeners):

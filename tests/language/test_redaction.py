@@ -70,3 +70,23 @@ def test_a_card_that_goes_on_after_a_pause_is_removed():
 def test_any_sixteen_digits_go_whether_written_or_spoken(number, gap):
     written = gap.join(number[at : at + 4] for at in range(0, 16, 4))
     assert redact_cards(written) == redact_cards(say_digits(number)) == CARD_MARK
+
+
+HIDDEN_GAPS = ["_", "_" * 12, " _ ", "\u200b", "\u200d" * 12, "\u2060 ", "\xad", "\ufeff", "\ufe0f", "\U000e0020"]
+
+
+@pytest.mark.parametrize("gap", HIDDEN_GAPS, ids=ascii)
+@pytest.mark.parametrize("parts", [["4111", "1111", "1111", "1111"], "4111111111111111", ["four", *["one"] * 15]])
+def test_underscores_and_invisible_characters_do_not_hide_a_card(gap, parts):
+    assert redact_cards(f"take {gap.join(parts)} please") == f"take {CARD_MARK} please"
+
+
+@given(st.characters(categories=["Cf"]), st.integers(0, 32))
+def test_a_format_character_anywhere_does_not_hide_a_card(char, at):
+    text = "my card number is 4111 1111 1111"
+    assert not any(map(str.isdigit, redact_cards(text[:at] + char + text[at:])))
+
+
+@pytest.mark.parametrize("said", ["415_555_0132", "415\u200b555\u200b0132", "snake_case \U0001f468\u200d\U0001f373"])
+def test_text_with_no_card_keeps_its_underscores_and_joiners(said):
+    assert redact_cards(said) == said
