@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from livekit import api
 
 from hostline.rooms.names import session_of
+from hostline.telephony.hold_tone import hears_silence
 from hostline.telephony.trunks import ROOM_PREFIX
 
 Kind = api.ParticipantInfo
@@ -22,6 +23,7 @@ class RoomView:
     has_agent: bool = False
     dispatches: list[api.AgentDispatch] = field(default_factory=list)
     """Those for this deployment's workers, oldest first."""
+    needs_hold_tone: bool = False
 
     @classmethod
     async def of(cls, client: api.LiveKitAPI, name: str, agent_name: str) -> "RoomView":
@@ -29,7 +31,7 @@ class RoomView:
         people = sorted((p for p in present if p.kind in (Kind.STANDARD, Kind.SIP)), key=lambda p: p.joined_at_ms)
         dispatches = await client.agent_dispatch.list_dispatch(name) if people else []
         ours = sorted((d for d in dispatches if d.agent_name == agent_name), key=lambda d: d.state.created_at)
-        return cls(name, people, any(p.kind == Kind.AGENT for p in present), ours)
+        return cls(name, people, any(p.kind == Kind.AGENT for p in present), ours, hears_silence(list(present)))
 
     @property
     def asked_for_us(self) -> bool:

@@ -21,6 +21,7 @@ from hostline.store import StoreError
 from hostline.store.attendance import Attendance, attendance, cut_off
 from hostline.store.waiting import Wait, WaitingCalls
 from hostline.telephony.dialler import API_ERRORS
+from hostline.telephony.hold_tone import play_hold_tone
 
 LOOK_EVERY_S = 0.7
 # Time for LiveKit's own dispatch to work, and for a worker to renew its lease once the database is back.
@@ -53,6 +54,7 @@ class RoomWatch:
         self._database = manager.runtime.database
         self._waiting = WaitingCalls(self._database)
         self._tending: dict[str, asyncio.Task[None]] = {}
+        self._tones: dict[str, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
         blind = False
@@ -67,11 +69,14 @@ class RoomWatch:
                     blind = True
                 await asyncio.sleep(LOOK_EVERY_S)
         finally:
-            await aio.cancel_and_wait(*self._tending.values())
+            await aio.cancel_and_wait(*self._tending.values(), *self._tones.values())
 
     async def _look(self) -> None:
         # The store is read first, so that a room which is newer than the list cannot seem to have closed.
         waiting, silent = await asyncio.to_thread(lambda: (self._waiting.ids(), cut_off(self._database)))
+        for session_id, tone in self._tones.items():
+            if session_id not in waiting and not tone.cancelling():
+                tone.cancel()
         listed = await self._client.room.list_rooms(api.ListRoomsRequest())
         rooms = {session_in(room.name, room.sid): room.name for room in listed.rooms}
         ids = {*rooms, *waiting, *silent}
@@ -125,6 +130,7 @@ class RoomWatch:
             if room.expects_a_worker(found.heard_at.timestamp() if found and state == "cut_off" else 0):
                 return
             if in_time:
+                self._hold(session_id, room)
                 logger.warning("A caller has no worker. Offering the call again.", extra=about)
                 await self._client.agent_dispatch.create_dispatch(
                     api.CreateAgentDispatchRequest(
@@ -137,6 +143,11 @@ class RoomWatch:
         if await give_up(self._manager, session_id, wait, reason):
             await self._close(room)
             await asyncio.to_thread(self._waiting.remove, session_id)
+
+    def _hold(self, session_id: str, room: RoomView) -> None:
+        if room.needs_hold_tone and session_id not in self._tones:
+            tone = self._tones[session_id] = asyncio.create_task(play_hold_tone(self._settings, room.name))
+            tone.add_done_callback(lambda _: self._tones.pop(session_id))
 
     async def _close(self, room: RoomView) -> None:
         """People who have each other, as after a transfer, are left to talk."""

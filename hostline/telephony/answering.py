@@ -17,12 +17,11 @@ from hostline.sessions.session import Session
 from hostline.settings import Settings
 from hostline.telephony.dialler import API_ERRORS, Dialler
 from hostline.telephony.line import PhoneLine
-from hostline.telephony.pickup import Pickup
+from hostline.telephony.pickup import Pickup, is_machine
 from hostline.telephony.trunks import outbound_trunk
-from hostline.transports.room.audio import Microphone
 
-# Ringing is part of a turn, which must also hold the lines around it.
-TURN_MARGIN_S = 10
+# Ringing is part of a turn, which must also hold the lines around it, and the wait to hear who answered.
+TURN_MARGIN_S = 20
 logger = logging.getLogger(__name__)
 
 
@@ -46,7 +45,7 @@ async def answer_phone(
     if we_rang and not session.snapshot.started:
         if not await _picked_up(job.room, person, line):
             return line
-        line.reached_voicemail = await _is_machine(job.room, person, Pickup(runtime.settings.vad))
+        line.reached_voicemail = await is_machine(job.room, person, Pickup(runtime.settings.vad))
     await _converse(session, line, last_word="voicemail" if line.reached_voicemail else None)
     return line
 
@@ -94,22 +93,3 @@ async def _picked_up(room: rtc.Room, callee: rtc.RemoteParticipant, line: PhoneL
         await changed.wait()
         changed.clear()
     return not line.caller_left.is_set()
-
-
-async def _is_machine(room: rtc.Room, callee: rtc.RemoteParticipant, pickup: Pickup) -> bool:
-    microphone = Microphone()
-
-    def plug_in(*_: object) -> None:
-        for publication in callee.track_publications.values():
-            microphone.plug_in(publication)
-
-    plug_in()
-    room.on("track_subscribed", plug_in)
-    try:
-        while (who := pickup.hear(bytes((await microphone.intake.next_frame()).data))) is None:
-            pass
-        return who == "machine"
-    finally:
-        room.off("track_subscribed", plug_in)
-        await microphone.aclose()
-        await microphone.intake.aclose()

@@ -1,6 +1,7 @@
 """Rings a number on behalf of one room, and says how that went."""
 
 import logging
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -20,6 +21,9 @@ SIP_STATUSES: dict[int, Unreached] = {
     480: "no_answer",
     487: "no_answer",
 }
+RANG_OUT = "STR_RINGING_TIMEOUT"
+# After a REFER, some versions of LiveKit give the far end's answer only in the error's words.
+_STATUS_IN_WORDS = re.compile(r"sip status:? (\d{3})(.*)", re.IGNORECASE)
 logger = logging.getLogger(__name__)
 
 
@@ -61,7 +65,8 @@ class Dialler:
         except API_ERRORS as error:
             return _why(error)
         if response.status == api.SIPTransferStatus.STS_TRANSFER_FAILED:
-            return SIP_STATUSES.get(response.sip_status.code, "failed")
+            rang_out = response.reason == api.SIPTransferReason.STR_RINGING_TIMEOUT
+            return _meaning(response.sip_status.code, response.sip_status.status, rang_out=rang_out)
         return "handed_over"
 
     async def drop(self, identity: str) -> None:
@@ -71,11 +76,22 @@ class Dialler:
 
 
 def _why(error: Exception) -> Unreached:
-    status = error.sip_status_code if isinstance(error, api.SipCallError) else None
-    code = error.code if isinstance(error, api.TwirpError) else type(error).__name__
+    if not isinstance(error, api.TwirpError):
+        return _meaning(0, "", rang_out=isinstance(error, TimeoutError), cause=type(error).__name__)
+    status, phrase = 0, ""
+    if isinstance(error, api.SipCallError) and error.sip_status_code:
+        status, phrase = error.sip_status_code, error.sip_status or ""
+    elif in_words := _STATUS_IN_WORDS.search(error.message):
+        status, phrase = int(in_words[1]), in_words[2]
+    rang_out = error.code in ("canceled", "deadline_exceeded") or error.metadata.get("sip_transfer_reason") == RANG_OUT
+    return _meaning(status, phrase, rang_out=rang_out, cause=error.code)
+
+
+def _meaning(status: int, phrase: str, *, rang_out: bool, cause: str = "no status") -> Unreached:
     if status in SIP_STATUSES:
-        return SIP_STATUSES[status]
-    if status is None and code in ("canceled", "deadline_exceeded", "TimeoutError"):
+        # 480 covers any phone that is unavailable for now, and only its phrase says why.
+        return "busy" if "busy" in phrase.lower() else SIP_STATUSES[status]
+    if rang_out and not status:
         return "no_answer"
-    logger.error("A call out failed (%s). Check the trunk with the carrier.", f"SIP {status}" if status else code)
+    logger.error("A call out failed (%s). Check the trunk with the carrier.", f"SIP {status}" if status else cause)
     return "failed"

@@ -12,6 +12,7 @@ from livekit.agents.utils import aio
 from hostline.conversation.phone import TransferOutcome
 from hostline.settings import Settings
 from hostline.telephony.dialler import Dialler
+from hostline.telephony.pickup import StaffPickup, is_machine
 from hostline.transports.line import Audience, HangUp
 from hostline.transports.playout import Playout
 from hostline.transports.room import RoomLine
@@ -19,7 +20,7 @@ from hostline.transports.room import RoomLine
 COLLEAGUE = "colleague"
 # A carrier that has taken the call may hang up before it reports success.
 REPORT_WAIT_S = 2
-# Time to lift the phone and say hello, and for its audio to connect.
+# LiveKit's API may report an answer before the room has heard of the one who gave it.
 PICK_UP_S = 1.2
 
 
@@ -82,7 +83,12 @@ class PhoneLine(RoomLine):
         outcome = await self._dialler.bring_in(number, COLLEAGUE, ringback=True)
         if outcome != "connected":
             return outcome
-        await asyncio.sleep(PICK_UP_S)
+        if COLLEAGUE not in self._room.remote_participants:
+            await asyncio.sleep(PICK_UP_S)
+        colleague = self._room.remote_participants.get(COLLEAGUE)
+        if colleague is None or await is_machine(self._room, colleague, StaffPickup(self._settings.vad)):
+            await self._dialler.drop(COLLEAGUE)
+            return "no_answer"
         self._connected = COLLEAGUE in self._room.remote_participants
         return "connected" if self._connected else "no_answer"
 

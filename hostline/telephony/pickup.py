@@ -3,8 +3,10 @@
 from typing import Literal
 
 import numpy as np
+from livekit import rtc
 
 from hostline.transports.intake import FRAME_S, FRAME_SAMPLES
+from hostline.transports.room.audio import Microphone
 from hostline.turns.speech_models import VadName
 from hostline.turns.voice_detector import VoiceDetector
 
@@ -18,6 +20,8 @@ BEEP_S = 0.14
 LOWEST_BEEP_HZ = 400
 BEEP_PURITY = 0.98
 QUIETEST_BEEP = 300
+LONGEST_STAFF_HELLO_S = 6
+LONGEST_SCREENING_S = 9
 WINDOW = np.hanning(FRAME_SAMPLES)
 
 
@@ -47,6 +51,37 @@ class Pickup:
             return "person" if quiet_s >= AFTER_HELLO_S else None
         is_recording = quiet_s >= (AFTER_BEEP_S if self._beeped else AFTER_RECORDING_S)
         return "machine" if is_recording or self._now_s >= LONGEST_RECORDING_S else None
+
+
+class StaffPickup(Pickup):
+    """For a transfer. Staff answer at more length than guests do, and no message is left, so it need not wait."""
+
+    def hear(self, pcm: bytes) -> Literal["person", "machine"] | None:
+        who = super().hear(pcm)
+        talked_s = self._last_sound_s - (self._first_sound_s or 0)
+        if self._beeped or talked_s >= LONGEST_STAFF_HELLO_S:
+            return "machine"
+        # A longer hello that no beep has followed was a person's.
+        return "person" if who or self._now_s >= LONGEST_SCREENING_S else None
+
+
+async def is_machine(room: rtc.Room, callee: rtc.RemoteParticipant, pickup: Pickup) -> bool:
+    microphone = Microphone()
+
+    def plug_in(*_: object) -> None:
+        for publication in callee.track_publications.values():
+            microphone.plug_in(publication)
+
+    plug_in()
+    room.on("track_subscribed", plug_in)
+    try:
+        while (who := pickup.hear(bytes((await microphone.intake.next_frame()).data))) is None:
+            pass
+        return who == "machine"
+    finally:
+        room.off("track_subscribed", plug_in)
+        await microphone.aclose()
+        await microphone.intake.aclose()
 
 
 def _pure_tone_hz(pcm: bytes) -> float | None:
