@@ -10,6 +10,7 @@ MAX_PASSAGE_CHARS = 400
 MAX_HEADING_CHARS = 200
 
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\b\w\.)\s+(?=[^a-z])")
+_ENDLESS_WORD = re.compile(rf"(?<!\S)\S{{{MAX_PASSAGE_CHARS + 1},}}")
 _QUESTION_LABEL = re.compile(r"(?:q|question) ?\d* ?[:.)] *", re.IGNORECASE)
 _ANSWER_LABEL = re.compile(r"^(?:a|answer) ?\d* ?: *|^A[.)] +", re.IGNORECASE)
 
@@ -66,7 +67,8 @@ def chunk(blocks: Iterable[Block], source: str) -> Iterator[Passage]:
 def split(heading: str, body: str, source: str) -> Iterator[Passage]:
     """Breaks a long body between sentences."""
     heading, held = heading[:MAX_HEADING_CHARS], ""
-    for sentence in SENTENCE_END.split(body):
+    # textwrap would copy the rest of an endless word for each line that it cut from it.
+    for sentence in SENTENCE_END.split(_ENDLESS_WORD.sub(_in_pieces, body)):
         for part in textwrap.wrap(sentence, MAX_PASSAGE_CHARS) if len(sentence) > MAX_PASSAGE_CHARS else [sentence]:
             if held and len(held) + len(part) >= MAX_PASSAGE_CHARS:
                 yield Passage(heading, held, source)
@@ -74,6 +76,11 @@ def split(heading: str, body: str, source: str) -> Iterator[Passage]:
             held = f"{held} {part}".strip()
     if held:
         yield Passage(heading, held, source)
+
+
+def _in_pieces(word: re.Match[str]) -> str:
+    whole = word[0]
+    return " ".join(whole[at : at + MAX_PASSAGE_CHARS] for at in range(0, len(whole), MAX_PASSAGE_CHARS))
 
 
 def as_list(items: Iterable[str]) -> str:

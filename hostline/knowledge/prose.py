@@ -23,12 +23,12 @@ def blocks(text: str, *, wrapped: bool = False) -> Iterator[Block]:
     lines = [line.strip().lstrip("> ") for line in _UNSEEN.sub("", text).splitlines()]
     width = max(map(len, lines), default=0)
     held: list[str] = []
-    items: list[str] = []
+    items: list[list[str]] = []
     columns: list[str] = []
     unanswered = False
 
     def flush() -> Iterator[Block]:
-        yield Block(f"{' '.join(held)} {as_list(items)}")
+        yield Block(f"{' '.join(held)} {as_list(map(' '.join, items))}")
         held.clear()
         items.clear()
 
@@ -36,7 +36,7 @@ def blocks(text: str, *, wrapped: bool = False) -> Iterator[Block]:
         bullet = _BULLET.match(line)
         line = line[bullet.end() :] if bullet and not _RULE.fullmatch(line) else line
         words = _unmarked(line)
-        so_far = (items or held or ["."])[-1]
+        so_far = (items[-1] if items else held or ["."])[-1]
         answers, unanswered = unanswered, is_question(words) if words else unanswered
         fresh = so_far.endswith((".", "!", "?")) or bool(bullet)
         if not words or _RULE.fullmatch(line) or _TABLE_RULE.fullmatch(line):
@@ -60,15 +60,12 @@ def blocks(text: str, *, wrapped: bool = False) -> Iterator[Block]:
             yield Block(pair[1], heading=True)
             held.append(pair[2])
         elif bullet:
-            items.append(words)
+            items.append([words])
         elif fresh and not answers and _is_title(words, following):
             yield from flush()
             yield Block(words, heading=True)
         else:
-            if items:
-                items[-1] += f" {words}"
-            else:
-                held.append(words)
+            (items[-1] if items else held).append(words)
             if wrapped and words.endswith((".", "!")) and len(line) < 0.8 * width:
                 yield from flush()
     yield from flush()

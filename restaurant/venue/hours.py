@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PlainValidator, RootModel, TypeAdapter
@@ -18,6 +19,7 @@ GROUPS = {
 CLOSED = ("", "closed", "off", "shut", "none", "-")
 ALL_DAY = ("24/7", "24h", "24 hours", "open 24 hours", "all day")
 LONGEST_CLOSURE_DAYS = 366
+MOST_ENTRIES, MOST_RANGES = 2_000, 96
 _DATE = r"\d{4}-\d\d?-\d\d?"
 _THROUGH = r"\s*(?:[-\u2010-\u2015/]|\.\.+|\b(?:to|through|thru|until)\b)\s*"
 DAY, QUARTER_HOUR = timedelta(days=1), timedelta(minutes=15)
@@ -50,7 +52,10 @@ def _ranges(value: object) -> object:
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         return value
     parts = (part.strip() for text in texts for part in re.split(r"[,;&]| and ", text))
-    return ["00:00-24:00" if part.lower() in ALL_DAY else part for part in parts if part.lower() not in CLOSED]
+    ranges = ["00:00-24:00" if part.lower() in ALL_DAY else part for part in parts if part.lower() not in CLOSED]
+    if len(ranges) > MOST_RANGES:
+        raise ValueError(f"expected at most {MOST_RANGES} ranges in a day")
+    return ranges
 
 
 def _weekday(word: str) -> int | None:
@@ -61,8 +66,11 @@ def _weekday(word: str) -> int | None:
 
 def days_in(key: str) -> tuple[int | date, ...]:
     """Weekdays by their numbers, and dates: one, a run, or a list of either."""
-    parts = [part.strip() for part in re.split(r"[,&+]| and ", key.lower().replace("_", "-"))]
-    return tuple(dict.fromkeys(day for part in filter(None, parts) for day in _run(part))) or _run("")
+    parts = [part.strip() for part in re.split(r"[,&+]| and ", " ".join(key.lower().replace("_", "-").split()))]
+    days = list(islice((day for part in filter(None, parts) for day in _run(part)), MOST_ENTRIES + 1))
+    if len(days) > MOST_ENTRIES:
+        raise ValueError(f"expected at most {MOST_ENTRIES:,} dates. Remove those that have passed")
+    return tuple(dict.fromkeys(days)) or _run("")
 
 
 def _run(text: str) -> tuple[int | date, ...]:
@@ -103,6 +111,8 @@ def parse_times(text: str) -> list[tuple[int | date, Service]]:
         spans = _ranges(ranges.removesuffix(" only") or "all day")
         assert isinstance(spans, list)
         keys = days_in(re.sub(r"\b(?:from|only)\b", "", days).strip(" :,") or "daily") if entry.strip() else ()
+        if len(times) + len(keys) * len(spans) > MOST_ENTRIES:
+            raise ValueError(f"expected at most {MOST_ENTRIES:,} dates and times. Remove those that have passed")
         times += [(day, Service(*parse_range(span))) for day in keys for span in spans]
     return times
 

@@ -25,6 +25,7 @@ LONGEST_HEADING_WORDS, LONGEST_LINE = 4, 500
 _PRICE = r"[$£€]?\d{1,4}(?:[.,]\d\d?)?(?: ?€)?"
 _SIZE = r"\b(?:small|medium|large|half|full|cup|bowl|regular|glass|bottle)"
 _ONE_PRICE = rf"(?:{_SIZE}:? )?{_PRICE}(?: ?\([^()]*\))?"
+_LEADER = re.compile(r"[ .…:,\u2013\u2014-]{8,}")
 _DISH = re.compile(
     rf"(?P<words>.*?\S)[\s.…:,\u2013\u2014-]+(?P<price>{_ONE_PRICE}(?: ?[/|] ?{_ONE_PRICE})*|MP|market price)", re.I
 )
@@ -66,7 +67,8 @@ def understood(files: Contents) -> Menu:
 def _printed(text: str) -> Grid:
     """A line that ends in a price is a dish. A short one above dishes is a heading, and any other describes one."""
     grid, category, has_prices = [["name", "price", "category", "description", "allergens"]], "", False
-    lines = [" ".join(line.split()).lstrip("*•· ")[:LONGEST_LINE] for line in text.splitlines()]
+    # A long row of dots leads to the price, and would have the pattern try every place in it.
+    lines = [_LEADER.sub(" ... ", " ".join(line.split())).lstrip("*•· ")[:LONGEST_LINE] for line in text.splitlines()]
     for before, line in zip(["", *lines], lines, strict=False):
         if dish := _DISH.fullmatch(line):
             name, *description = re.split(r" [\u2013\u2014-] (?=\D)|: ", dish["words"], maxsplit=1)
