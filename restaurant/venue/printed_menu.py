@@ -1,4 +1,4 @@
-"""Makes rows of a menu's printed lines. A line that is not understood becomes a doubtful row, so none is lost unseen."""
+"""Makes rows of a menu's printed lines. One that is not understood becomes a doubtful row, and is not lost."""
 
 import re
 from contextlib import suppress
