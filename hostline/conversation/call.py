@@ -1,9 +1,9 @@
 """LiveKit's session, with what agents, tools and providers need to know about the call."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from livekit.agents import Agent, AgentSession, llm
 
@@ -24,49 +24,61 @@ class Round:
     lines: set[str] = field(default_factory=set)
 
 
-@dataclass
-class Call:
+class Call(Protocol):
+    """What agents, tools and providers may know of the call, and do to it. `LiveCall` is the one that runs."""
+
     agents: Mapping[str, Callable[[], Agent]]
     memory: Memory
-    tools_for: Callable[[str], Sequence[llm.Tool]]
-    """An agent's tools beyond its own, by its name."""
     tool_deadline_s: float
     audio: bool
     system_prompt: str | None
     initial_context: str | None
-    hang_up: Callable[[], None]
-    """Ends the call once the agent has finished speaking."""
-    give_up: Callable[[], None]
-    """Like `hang_up`, but as a failure. A typed conversation stays open, to be tried again."""
-    announce: Callable[[str], None]
-    """Says a line that the model does not see, so that an open question stays open."""
-    note: Callable[[str], None]
-    """Adds a line that was played some other way to the transcript."""
-    report_error: Callable[[str, Exception], None]
-    out_of_rounds: Callable[[], None]
-    answered: Callable[[], Awaitable[None]]
-    """Returns when the agent has nothing more to do or say."""
-    leave: Callable[[str], None]
-    """Like `hang_up`, with a reason of its own for the record."""
-    stop_listening: Callable[[], None]
-    """For the rest of the call, nothing that anyone says is answered."""
     fixed_lines: FixedLines
-    phone: PhoneControl | None = None
+    phone: PhoneControl | None
     """Only on a phone call that can be put through to someone."""
-    floor_is_free: asyncio.Event = field(default_factory=asyncio.Event)
+    floor_is_free: asyncio.Event
     """Clear while the agent is holding back because someone is speaking."""
-    expressive: bool = False
+    expressive: bool
     """Whether a hosted model is asked to say how each reply should sound."""
-    caller_wants_time: bool = False
-    one_tool_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
-    round: Round = field(default_factory=Round)
-    batches: dict[str, list[Command]] = field(default_factory=dict)
+    caller_wants_time: bool
+    one_tool_at_a_time: asyncio.Lock
+    round: Round
+    batches: dict[str, list[Command]]
     """The commands of one model answer, by the id of the tool call that is to carry them out."""
-    understand: Callable[[str, str | None], Understood | None] | None = None
+    understand: Callable[[str, str | None], Understood | None] | None
     """The present agent's trained model, if it has one. It blocks."""
 
-    def __post_init__(self) -> None:
-        self.floor_is_free.set()
+    def tools_for(self, agent: str, /) -> Sequence[llm.Tool]:
+        """An agent's tools beyond its own."""
+
+    async def answer(self, text: str, preamble: str | None = None, sent_at: float | None = None) -> None:
+        """Takes a typed turn, and waits for the reply."""
+
+    async def answered(self) -> None:
+        """Returns when the agent has nothing more to do or say, through tool calls and handoffs."""
+
+    def announce(self, line: str) -> None:
+        """Says a line that the model does not see, so that an open question stays open."""
+
+    def note(self, line: str) -> None:
+        """Adds a line that was played some other way to the transcript."""
+
+    def stop_listening(self) -> None:
+        """For the rest of the call, nothing that anyone says is answered."""
+
+    def hang_up(self) -> None:
+        """Ends the call once the agent has finished speaking."""
+
+    def leave(self, reason: str) -> None:
+        """Like `hang_up`, with a reason of its own for the record."""
+
+    def give_up(self) -> None:
+        """Like `hang_up`, but as a failure. A typed conversation stays open, to be tried again."""
+
+    def report_error(self, source: str, error: Exception) -> None: ...
+
+    def out_of_rounds(self) -> None:
+        """The model wanted more rounds of tools than the call allows."""
 
 
 class CallSession(AgentSession[Any]):

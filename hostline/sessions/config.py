@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from hostline.errors import InvalidRequest
-from hostline.sessions.text_length import normalized_length
+from hostline.sessions.text_length import MAX_TEXT_CHARS, normalized_length
 from hostline.settings import Seconds, Settings
 from hostline.urls import HttpUrlText
 
-MAX_TEXT_CHARS = 2_000
 MAX_PROMPT_CHARS = 20_000
 E164 = r"^\+[1-9][0-9]{6,14}$"
 

@@ -1,23 +1,32 @@
-"""One call or conversation."""
+"""A stored call or conversation, which any process can wake, put to sleep or end."""
 
 import asyncio
+import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
 from typing import get_args
 
+from hostline.clock import wall_time
 from hostline.conversation.memory import Memory
-from hostline.errors import InvalidRequest, SessionBusy, SessionEnded
+from hostline.errors import InvalidRequest, SessionBusy, SessionEnded, SessionNotFound
+from hostline.logs import SESSION_ID
 from hostline.sessions.config import SessionConfig, check_message
-from hostline.sessions.events import Event
+from hostline.sessions.events import Event, Start
 from hostline.sessions.ledger import Ledger
-from hostline.sessions.lifecycle import Lifecycle
+from hostline.sessions.live_call import LiveCall
 from hostline.sessions.record import Metrics, SessionRecord, Snapshot, Status, Turn, TurnResult
 from hostline.sessions.runtime import Runtime
 from hostline.store.sessions import StoredSession
 from hostline.transports import QueueTransport, Transport
 from hostline.transports.base import Control
 from hostline.transports.line import Line, TransportLine
+from hostline.waiting import within
+
+OUT_OF_TIME = "I'm sorry, we've reached the time limit for this conversation. Goodbye."
+LAST_WORDS_WAIT_S = 15
+logger = logging.getLogger(__name__)
 
 
 class Session:
@@ -26,9 +35,14 @@ class Session:
     def __init__(self, runtime: Runtime, stored: StoredSession, on_wake: Callable[["Session"], None]) -> None:
         self._ledger = Ledger(runtime, stored)
         self.id: str = self._ledger.journal.id
-        self._life = Lifecycle(runtime, self._ledger, lambda: on_wake(self))
+        self._runtime = runtime
+        self._on_wake = on_wake
+        self._call: LiveCall | None = None
         self._queues: QueueTransport | None = None
         self._turn = asyncio.Lock()
+        self._changing = asyncio.Lock()  # One waking, sleeping or ending at a time.
+        self._closed = asyncio.Event()
+        self._ending: asyncio.Task[None] | None = None
         self._last_used = time.monotonic()
 
     @property
@@ -45,8 +59,8 @@ class Session:
 
     @property
     def record(self) -> SessionRecord:
-        if self._life.pipeline and self._ledger.held:
-            self._life.pipeline.refresh()
+        if self._call and self._ledger.held:
+            self._call.refresh()
         return self._ledger.journal.record()
 
     @property
@@ -68,7 +82,7 @@ class Session:
 
     @property
     def awake(self) -> bool:
-        return self._life.pipeline is not None or self._ledger.held
+        return self._call is not None or self._ledger.held
 
     @property
     def leased(self) -> bool:
@@ -81,20 +95,21 @@ class Session:
 
     @property
     def has_audio(self) -> bool:
-        return self._life.has_audio
+        return self._ledger.held and self._ledger.journal.has_audio
 
     @property
     def idle_s(self) -> float:
         return time.monotonic() - self._last_used
 
     async def start(self, transport: Transport | Line | None = None) -> None:
-        """Greets the caller. With a transport it is a voice call, which may take over from typing."""
+        """Greets the caller. With a transport it is a voice call, which may take over from datetime import timedelta
+        from typing."""
         async with self._turn:
             if transport is None and self._ledger.journal.snapshot.started:
                 return
             if self.has_audio:
                 raise SessionBusy(self.id)
-            await self._life.wake(
+            await self._wake(
                 transport if transport is None or isinstance(transport, Line) else TransportLine(transport)
             )
             if isinstance(transport, QueueTransport):
@@ -106,16 +121,16 @@ class Session:
         sent_at = time.time()
         check_message(text, context_preamble)
         async with self._turn:
-            pipeline = await self._life.wake()
+            call = await self._wake()
             journal = self._ledger.journal
             first = len(journal.turns)
             try:
-                await pipeline.answer(text.strip(), context_preamble, sent_at)
+                await call.answer(text.strip(), context_preamble, sent_at)
             except RuntimeError as error:  # LiveKit's answer when the call was closed under this turn.
                 raise SessionEnded(self.id) from error
             finally:
                 # A voice call ends itself, once it knows that the caller is not talking over the goodbye.
-                await (self.stop("agent_hung_up") if pipeline.said_goodbye and not self.has_audio else self._rest())
+                await (self.stop("agent_hung_up") if call.said_goodbye and not self.has_audio else self._rest())
             # A line that this message interrupted comes before it, and is no part of the reply.
             asked = next((at for at in range(first, len(journal.turns)) if journal.turns[at].role == "user"), None)
             if asked is None:
@@ -136,13 +151,13 @@ class Session:
         """Push-to-talk's `press`, `release` and `cancel`, or `mute` and `unmute`, in order with the audio."""
         if control not in get_args(Control):
             raise InvalidRequest(f"There is no control {control!r}. Use one of: {', '.join(get_args(Control))}.")
-        if self._life.pipeline:
-            self._life.pipeline.control(control)
+        if self._call:
+            self._call.control(control)
 
     def press_key(self, key: str) -> None:
         """A key of the caller's phone: a digit, `*` or `#`."""
-        if self._life.pipeline:
-            self._life.pipeline.press_key(key)
+        if self._call:
+            self._call.press_key(key)
 
     def events(self, after: int = 0) -> AsyncIterator[Event]:
         """Every event with an id above `after`, in order, until the session ends."""
@@ -151,39 +166,41 @@ class Session:
     @asynccontextmanager
     async def memory(self) -> AsyncIterator[Memory]:
         """Edits what the model remembers, between turns or in the middle of one. Leaving the block saves it."""
-        if self._life.pipeline and self._ledger.held:
-            yield self._life.pipeline.memory
+        if self._call and self._ledger.held:
+            yield self._call.memory
             await self._ledger.save()
             return
         async with self._turn:
-            pipeline = await self._life.wake()
+            call = await self._wake()
             try:
-                yield pipeline.memory
+                yield call.memory
             finally:
                 await self._rest()
 
     async def wait_until_quiet(self) -> None:
         """Waits until the agent has finished what it is doing and saying."""
-        if self._life.pipeline:
-            await self._life.pipeline.settled()
+        if self._call:
+            await self._call.answered()
 
     async def wait_until_released(self) -> None:
         """Waits until a live call has ended, or another process has taken it over."""
-        await self._life.closed()
+        await self._closed.wait()
+        if self._ending:
+            await asyncio.wait([self._ending])
 
     async def stop(self, reason: str = "stopped") -> None:
         """Ends the session, in whichever process it runs. Stopping it again does nothing."""
-        await self._life.stop(reason)
+        await asyncio.shield(self._end_soon("ended", reason, anywhere=True))
 
     async def expire(self) -> None:
-        await self._life.expire()
+        await asyncio.shield(self._end_soon("ended", "max_session_duration", OUT_OF_TIME, anywhere=True))
 
     async def fail_if_orphaned(self) -> None:
-        await self._life.fail_if_free()
+        await self._fail_if_free()
 
     async def fail_if_unattended(self, reason: str) -> None:
         """Fails a call in a room, unless a live process has it."""
-        await self._life.fail_if_free(reason)
+        await self._fail_if_free(reason)
 
     async def refresh(self) -> None:
         """Picks up what other processes have added to the record."""
@@ -192,16 +209,22 @@ class Session:
     async def sleep(self) -> None:
         """Frees the memory of a typed conversation between turns."""
         if not self.has_audio and not self._turn.locked():
-            async with self._turn:
-                await self._life.sleep()
+            async with self._turn, self._changing:
+                await self._close_call()
+                await self._ledger.save(release=True)
 
     async def abandon(self) -> None:
         """Lets go of a session that another process has erased or taken over."""
-        await self._life.abandon()
+        async with self._changing:
+            self._ledger.let_go()
+            self._ledger.journal.version = -1
+            await self._close_call()
 
     async def _rest(self) -> None:
+        """A typed conversation holds its lease only for a turn, so any process can take the next one."""
         self._last_used = time.monotonic()
-        await self._life.rest()
+        async with self._changing:
+            await self._ledger.save(release=not self.has_audio)
 
     async def _own_queues(self) -> QueueTransport:
         if self.status != "active":
@@ -212,3 +235,102 @@ class Session:
         if self._queues is None:
             raise InvalidRequest("This session's audio goes through another transport.")
         return self._queues
+
+    async def _wake(self, line: Line | None = None) -> LiveCall:
+        SESSION_ID.set(self.id)
+        deadline = self._ledger.journal.expires_at
+        if deadline and deadline < wall_time():
+            await self.expire()
+        async with self._changing:
+            if self._ledger.journal.status != "active":
+                raise SessionEnded(self.id)
+            self._on_wake(self)
+            await self._ledger.acquire(take_over=bool(line and line.room_name))
+            if line or self._call is None or self._call.journal is not self._ledger.journal:
+                await self._close_call()
+                try:
+                    await self._open_call(line)
+                except BaseException:
+                    await self._close_call()
+                    self._ledger.journal.has_audio = False
+                    await self._ledger.save(release=True)
+                    raise
+            assert self._call
+            return self._call
+
+    async def _fail_if_free(self, reason: str | None = None) -> None:
+        """With no reason, only a dead call on a socket is failed, which taking its lease does."""
+        async with self._changing:
+            with suppress(SessionEnded, SessionBusy):
+                await self._ledger.acquire(take_over=reason is not None)
+                if reason:
+                    self._ledger.journal.end("failed", reason)
+                await self._ledger.save(release=True)
+
+    async def _open_call(self, line: Line | None) -> None:
+        journal = self._ledger.journal
+        await self._runtime.providers.fetch(journal.config, audio=line is not None)
+        journal.has_audio, journal.room = line is not None, line.room_name if line else None
+        call = LiveCall(self._runtime, journal, line, self._end_soon)
+        try:
+            await call.open()
+        except BaseException:
+            await call.close()
+            raise
+        self._call, self._ledger.before_save = call, call.refresh
+        self._closed.clear()
+        if line and journal.expires_at is None:
+            journal.expires_at = wall_time() + timedelta(seconds=self._runtime.settings.max_session_duration_s)
+        fresh, journal.snapshot.started = not journal.snapshot.started, True
+        if fresh:
+            journal.count("sessions_started")
+            journal.emit("session_started", Start(agent=journal.snapshot.agent))
+        if self._ledger.taken_over:
+            call.take_over()
+        elif fresh or line:
+            call.greet()
+        if not line:
+            await call.answered()
+
+    async def _close_call(self) -> None:
+        if call := self._call:
+            try:
+                await call.close()
+            finally:
+                self._call, self._ledger.before_save = None, lambda: None
+                self._closed.set()
+
+    def _end_soon(
+        self, status: Status, reason: str, last_words: str | None = None, *, anywhere: bool = False
+    ) -> asyncio.Task[None]:
+        if self._ending is None or self._ending.done():
+            self._ending = asyncio.create_task(self._end(status, reason, last_words, anywhere))
+            self._ending.add_done_callback(self._log_failure)
+        return self._ending
+
+    async def _end(self, status: Status, reason: str, last_words: str | None, anywhere: bool) -> None:
+        """Unless it is `anywhere`, a call that has moved on is left alone: this process only lost its own line."""
+        async with self._changing:
+            try:
+                await self._ledger.acquire(ask_to_stop=anywhere)
+            except (SessionEnded, SessionNotFound, SessionBusy):
+                await self._close_call()
+                return
+            journal = self._ledger.journal
+            if last_words and self._call and self._call.journal is journal:
+                with suppress(TimeoutError, RuntimeError):  # The latter if the caller has just left.
+                    await within(self._call.proclaim(last_words, interrupt=True), LAST_WORDS_WAIT_S)
+            elif last_words:
+                journal.add_turn(Turn(role="agent", text=last_words, timestamp=wall_time()))
+            journal.snapshot.ended_at = wall_time()  # Closing takes time that is no part of the call.
+            try:
+                await self._close_call()
+            finally:
+                journal.end(status, reason)
+                with suppress(SessionEnded):
+                    await self._ledger.save(release=True)
+
+    def _log_failure(self, ending: asyncio.Task[None]) -> None:
+        if not ending.cancelled() and (error := ending.exception()):
+            about = {"session_id": self.id}
+            logger.error("The session did not end cleanly.", exc_info=error, extra=about)

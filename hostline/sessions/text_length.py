@@ -3,6 +3,8 @@
 import unicodedata
 from bisect import bisect_right
 
+MAX_TEXT_CHARS = 2_000
+
 # Normalising a run of combining marks takes quadratic time, so text is measured in pieces.
 PIECE_CHARS = 250
 

@@ -20,7 +20,7 @@ class Moment:
     leaving: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Utterance:
     moment: Moment
     began_at: float = field(default_factory=time.time)

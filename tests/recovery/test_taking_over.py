@@ -104,7 +104,7 @@ async def test_a_yes_whose_booking_was_committed_but_not_recorded_books_once(fir
 async def test_a_worker_that_was_only_stalled_cannot_end_the_call(first, open_manager, monkeypatch, noticed):
     monkeypatch.setattr(session_store, "SILENCE", timedelta(0))
     second = await answer(await open_manager(), first.session.id)
-    hang_up = first.session._life._end_soon
+    hang_up = first.session._end_soon
     if noticed:
         await eventually(lambda: not first.session.leased)
     await hang_up("ended", "caller_hung_up")

@@ -6,8 +6,8 @@ import soundfile
 
 from hostline import App, SessionConfig, SessionManager, load_app, tool
 from hostline.errors import InvalidRequest, SessionBusy
-from hostline.sessions.lifecycle import OUT_OF_TIME
 from hostline.sessions.recording import RECORDING_NOTICE
+from hostline.sessions.session import OUT_OF_TIME
 from hostline.turns.floor import CUTTING_IN
 from tests.serving import PATIENCE_S, until
 from tests.support import EVERY_DETAIL, booked, speech, transcribe
@@ -109,7 +109,7 @@ async def test_an_interruption_keeps_only_what_was_played(manager, session):
 
 @pytest.mark.parametrize("moment", ["before the greeting", "mid-speech", "mid-tool"])
 async def test_a_hang_up_ends_the_session_exactly_once(open_manager, monkeypatch, moment):
-    monkeypatch.setattr("hostline.sessions.pipeline.TOOL_GRACE_S", 0.5)
+    monkeypatch.setattr("hostline.sessions.live_call.TOOL_GRACE_S", 0.5)
 
     @tool(examples=["check my balance"])
     async def check_balance() -> str:

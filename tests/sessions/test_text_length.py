@@ -62,7 +62,7 @@ def test_a_socket_refuses_it_too():
 async def test_a_rooms_chat_is_cut_to_fit(manager):
     phone = await Phone().reach(manager)
     await phone.answered()
-    phone.session._life.pipeline._voice.typed(LIGATURE * MAX_TEXT_CHARS)
+    phone.session._call._turn_taker.typed(LIGATURE * MAX_TEXT_CHARS)
     await phone.say(2.0)
     assert phone.said("user") == [FITS]
 

@@ -12,7 +12,7 @@ import pytest
 
 from hostline import App, Owner, SessionConfig, load_app, tool
 from hostline.errors import AtCapacity, InvalidRequest, SessionEnded, SessionNotFound
-from hostline.sessions.lifecycle import OUT_OF_TIME
+from hostline.sessions.session import OUT_OF_TIME
 from hostline.sessions.turn_limit import TOO_SLOW
 from hostline.store import StoreError
 from tests.serving import Receiver, until
@@ -161,7 +161,7 @@ async def test_the_time_limit_ends_a_typed_session_politely(manager, asleep):
 
 @pytest.fixture
 def stuck_app(monkeypatch):
-    monkeypatch.setattr("hostline.sessions.pipeline.TOOL_GRACE_S", 0.5)
+    monkeypatch.setattr("hostline.sessions.live_call.TOOL_GRACE_S", 0.5)
 
     @tool(examples=["check my balance"])
     async def check_balance() -> str:

@@ -1,0 +1,276 @@
+"""The one owner of a call in progress: LiveKit's `AgentSession`, its providers, its tools and its audio."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, suppress
+
+from livekit import agents as lk
+
+from hostline.clock import wall_time
+from hostline.conversation import BaseAgent, Userdata, pending_question
+from hostline.conversation.call import Round
+from hostline.conversation.history import recent
+from hostline.conversation.memory import Memory
+from hostline.conversation.resuming import go_on, without_unfinished_calls
+from hostline.conversation.stock_lines import CUT_OFF
+from hostline.dialogue import Command, Understood
+from hostline.errors import HostlineError
+from hostline.sessions.assemble import Assembly
+from hostline.sessions.background_sound import BackgroundSound
+from hostline.sessions.journal import Journal
+from hostline.sessions.observer import Observer
+from hostline.sessions.record import Status, Turn
+from hostline.sessions.recording import RECORDING_NOTICE, Recording
+from hostline.sessions.running_tools import cancel_tools
+from hostline.sessions.runtime import Runtime
+from hostline.sessions.toolset import open_toolset
+from hostline.sessions.turn_limit import TurnLimit
+from hostline.speaking.fixed_lines import FixedLines
+from hostline.transports.base import Control
+from hostline.transports.line import Line
+from hostline.transports.playout import Playout
+from hostline.turns.activity import Activity
+from hostline.turns.floor import FloorRules
+from hostline.turns.turn_taker import TurnTaker
+
+# Longer than a write waits for the database, so that a booking under way is in the record.
+TOOL_GRACE_S = 10
+
+
+class LiveCall:
+    """Built from the stored session, and the `Call` that its agents see. With no line, the turns are typed.
+
+    `on_end` is called when the conversation ends itself: by a goodbye, a hang-up or a failure.
+    """
+
+    def __init__(
+        self, runtime: Runtime, journal: Journal, line: Line | None, on_end: Callable[[Status, str], object]
+    ) -> None:
+        self.journal = journal
+        self._runtime = runtime
+        self._line = line
+        self._on_end = on_end
+        self._cleanup = AsyncExitStack()
+        self._turn_taker: TurnTaker | None = None
+        self._sound: BackgroundSound | None = None
+        self._finishing: asyncio.Task[None] | None = None
+        self._failing: asyncio.Task[None] | None = None
+
+        config = journal.config
+        self.agents: Mapping[str, Callable[[], lk.Agent]] = runtime.app.agents_by_name
+        self.memory = Memory(config.memory_window)
+        self.tool_deadline_s = runtime.settings.tool_deadline_s
+        self.audio = line is not None
+        self.system_prompt = config.system_prompt
+        self.initial_context = config.initial_context
+        self.phone = line.phone if line else None
+        self.floor_is_free = asyncio.Event()
+        self.floor_is_free.set()
+        self.expressive: bool = config.chosen("expressive", runtime.settings)
+        self.caller_wants_time = False
+        self.one_tool_at_a_time = asyncio.Lock()
+        self.round = Round()
+        self.batches: dict[str, list[Command]] = {}
+        self.understand: Callable[[str, str | None], Understood | None] | None = None
+
+    @property
+    def said_goodbye(self) -> bool:
+        return self._activity.leaving is not None
+
+    async def open(self) -> None:
+        runtime, journal, config, line = self._runtime, self.journal, self.journal.config, self._line
+        self._userdata: Userdata = runtime.userdata(journal.id, config, journal.org, journal.venue)
+        self._userdata.restore(journal.snapshot.userdata)
+        self._added_tools = await open_toolset(runtime, config, self._cleanup, self.report_error)
+        self.fixed_lines = FixedLines(await runtime.code() if line else "")
+        assembly = Assembly(runtime, journal, self, self._userdata)
+        self._session = session = await assembly.build(self._cleanup)
+        session.history.insert(without_unfinished_calls(lk.llm.ChatContext.from_dict(journal.snapshot.history).items))
+        self._observer = Observer(journal, session, self.refresh)
+        self._activity = Activity(session)
+        session.on("conversation_item_added", self._on_item)
+        session.on("close", self._on_close)
+        self._turn_limit = TurnLimit(session, config.chosen("max_turn_duration_s", runtime.settings), self.proclaim)
+
+        agents = runtime.app.agents_by_name
+        self._first_agent = agents.get(journal.snapshot.agent, next(iter(agents.values())))()
+        await self._first_agent.equip(session)
+        playout = None
+        if line:
+            attached = line.attach(session, lambda reason: self._on_end("ended", reason))
+            playout = await self._cleanup.enter_async_context(attached)
+        self._cleanup.push_async_callback(self._shut_down)
+        # The last two would upload to LiveKit Cloud, and let any participant steer the session.
+        await session.start(self._first_agent, record=False, session_host=False)
+        if line and playout:
+            self._listen(line, playout, assembly)
+
+    async def close(self) -> None:
+        await self._cleanup.aclose()
+
+    def greet(self) -> None:
+        """Opens the conversation, or lets a caller who joins by voice hear where it stands."""
+        last_line = next((turn.text for turn in reversed(self.journal.turns) if turn.role == "agent"), None)
+        if self.journal.snapshot.recorded:
+            self._say_whole(RECORDING_NOTICE)  # A caller who did not hear it has not been told.
+        self._session.say(last_line or self._first_agent.greeting(), add_to_chat_ctx=last_line is None)
+
+    def take_over(self) -> None:
+        """Goes on with a call whose process died."""
+        self.report_error("worker", HostlineError("The worker was lost, and another took the call over."))
+        self._say_whole(CUT_OFF)
+        go_on(self._session, self._first_agent.greeting())
+
+    def control(self, control: Control) -> None:
+        if self._line:
+            self._line.control(control)
+
+    def press_key(self, key: str) -> None:
+        if self._turn_taker:
+            self._turn_taker.key(key)
+
+    async def proclaim(self, line: str, *, interrupt: bool = False) -> None:
+        """Like `announce`, but the line cannot be talked over, and this waits for its end."""
+        if interrupt:
+            await self._session.interrupt(force=True)
+        await self._say_whole(line)
+
+    def refresh(self) -> None:
+        """Copies the conversation's present state into the journal."""
+        snapshot, history = self.journal.snapshot, self._session.history
+        pending = pending_question(history.items)
+        snapshot.awaiting = pending.question.awaiting if pending else None
+        snapshot.state = self._userdata.listed()
+        snapshot.userdata = self._userdata.model_dump(mode="json")
+        snapshot.history = recent(history).to_dict(exclude_timestamp=False, exclude_metrics=True)
+        with suppress(RuntimeError):  # It has no agent before it starts.
+            snapshot.agent = self._session.current_agent.id
+
+    def tools_for(self, agent: str, /) -> Sequence[lk.llm.Tool]:
+        return self._added_tools(agent)
+
+    async def answer(self, text: str, preamble: str | None = None, sent_at: float | None = None) -> None:
+        sent_at = sent_at or time.time()
+        await self._session.interrupt(force=True)
+        self._observer.typed(sent_at)
+        self._session.generate_reply(user_input=text, instructions=preamble or lk.NOT_GIVEN)
+        await self.answered()
+        self._observer.complete_turn()
+
+    async def answered(self) -> None:
+        await self._activity.settled()
+        while (giving_up := self._turn_limit.acting) and not giving_up.done():
+            await asyncio.wait([giving_up])
+            await self._activity.settled()
+
+    def announce(self, line: str) -> None:
+        with suppress(RuntimeError):  # The session may be closing.
+            self._session.say(line, add_to_chat_ctx=False)
+            self.note(line)
+
+    def note(self, line: str) -> None:
+        self.journal.add_turn(Turn(role="agent", text=line, timestamp=wall_time()))
+
+    def stop_listening(self) -> None:
+        if self._turn_taker:
+            self._turn_taker.stop()
+
+    def hang_up(self) -> None:
+        self.leave("agent_hung_up")
+
+    def leave(self, reason: str) -> None:
+        self._activity.leaving = reason
+        self._finish_turn_soon()
+
+    def give_up(self) -> None:
+        async def after_the_apology() -> None:
+            await self.answered()
+            self._on_end("failed", "provider_error")
+
+        self.journal.count("unanswered")
+        if self._turn_taker and self._failing is None:
+            # What the caller was last told may never have been played, so nothing they say can be acted on.
+            self.stop_listening()
+            self._failing = asyncio.create_task(after_the_apology())
+
+    def report_error(self, source: str, error: Exception) -> None:
+        self.journal.report_error(source, error)
+
+    def out_of_rounds(self) -> None:
+        self.journal.count("out_of_rounds")
+
+    def _listen(self, line: Line, playout: Playout, assembly: Assembly) -> None:
+        settings, config, recording = self._runtime.settings, self.journal.config, None
+        if config.record or settings.record_calls:
+            recording = Recording(self._runtime.recording_path(self.journal.id))
+            self.journal.snapshot.recorded = True
+        rules = FloorRules(
+            mode=config.chosen("interruption_mode", settings),
+            adaptive=settings.adaptive_turns,
+            longest_turn_s=config.chosen("max_turn_duration_s", settings),
+            think_ahead=settings.think_ahead,
+            push_to_talk=config.chosen("push_to_talk", settings),
+            silence_s=config.chosen("silence_s", settings),
+        )
+        self._turn_taker = TurnTaker(
+            self._session, self._activity, line, playout, rules, settings.vad, assembly.transcriber, recording
+        )
+        self._sound = BackgroundSound(self._session, self._activity, playout.backdrop, settings.thinking_sound)
+        line.admit(self._turn_taker)
+
+    def _say_whole(self, line: str) -> lk.voice.SpeechHandle:
+        self.note(line)
+        return self._session.say(line, add_to_chat_ctx=False, allow_interruptions=False)
+
+    def _on_item(self, event: lk.ConversationItemAddedEvent) -> None:
+        if isinstance(event.item, lk.llm.ChatMessage) and event.item.role == "user":
+            self._activity.leaving = None  # A caller who talks over the goodbye is not finished.
+            self.caller_wants_time = False
+            if self._turn_taker:
+                self._turn_taker.silence.heard_words()
+            self._finish_turn_soon()
+
+    def _finish_turn_soon(self) -> None:
+        if self._finishing is None or self._finishing.done():
+            self._finishing = asyncio.create_task(self._finish_turn())
+
+    async def _finish_turn(self) -> None:
+        """Reports the turn once it is answered, and ends the call if it was the last."""
+        while not self._activity.closing:
+            await self.answered()
+            self._observer.complete_turn()
+            if not self._activity.closing and isinstance(agent := self._session.current_agent, BaseAgent):
+                await agent.forget_old_turns()
+            if self._activity.leaving and self._turn_taker:
+                await self._turn_taker.everyone_heard()
+            if not self._activity.busy:
+                break
+        if self._activity.leaving and not self._activity.closing:
+            self._on_end("ended", self._activity.leaving)
+
+    def _on_close(self, event: lk.CloseEvent) -> None:
+        if self._observer.closing:
+            return
+        self._observer.closing = self._activity.closing = True
+        if event.error:
+            self._on_end("failed", "provider_error")
+        else:
+            self._on_end("ended", "shutdown")
+
+    async def _shut_down(self) -> None:
+        self._observer.closing = self._activity.closing = True
+        self._turn_limit.close()
+        self.stop_listening()
+        self._session.options.session_close_transcript_timeout = 0  # LiveKit has no transcript to wait for.
+        overdue = asyncio.get_running_loop().call_later(TOOL_GRACE_S, cancel_tools, self._session)
+        try:
+            await self._session.aclose()
+        finally:
+            overdue.cancel()
+            if self._turn_taker and self._sound:
+                await asyncio.gather(self._turn_taker.aclose(), self._sound.aclose())
+        self._observer.finish()
+        await lk.utils.aio.cancel_and_wait(*filter(None, (self._finishing, self._failing)))
+        self._observer.complete_turn()
+        self.refresh()
