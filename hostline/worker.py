@@ -10,6 +10,7 @@ from livekit import rtc
 from livekit.agents import AgentServer, JobContext, JobExecutorType, JobProcess
 
 from hostline.app_file import load_app
+from hostline.compat.runner_pool import stop_starting_runners
 from hostline.rooms.job import RoomCall
 from hostline.sessions.manager import SessionManager
 from hostline.sessions.runtime import Runtime
@@ -64,10 +65,7 @@ def share_one_process(server: AgentServer, runtime: Runtime, closing: threading.
 
 async def close_server(server: AgentServer) -> None:
     """LiveKit hangs if it closes while a runner's thread is starting, as one does when a call has just ended."""
-    if pool := getattr(server, "_proc_pool", None):
-        pool._default_num_idle_processes = 0
-        if pool._job_executor_type is JobExecutorType.THREAD:
-            await asyncio.gather(*pool._spawn_tasks)
+    await stop_starting_runners(server)
     await server.aclose()
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from livekit import api, rtc
 from livekit.agents import JobContext
 
+from hostline.compat.room_attributes import ATTRIBUTE_AGENT_NAME
 from hostline.errors import HostlineError, InvalidRequest, SessionBusy, SessionEnded, SessionNotFound
 from hostline.providers.failover.speaking import stored_clips
 from hostline.rooms.config import config_for
@@ -84,12 +85,12 @@ class RoomCall:
     async def _evict_earlier_workers(self, session: Session) -> None:
         """A dead one stays listed for a while, and frontends would go on listening to it."""
         room = self._job.room
-        ours = room.local_participant.attributes.get("lk.agent.name", "")
+        ours = room.local_participant.attributes.get(ATTRIBUTE_AGENT_NAME, "")
         earlier = [
             participant.identity
             for participant in room.remote_participants.values()
             if participant.kind == rtc.ParticipantKind.PARTICIPANT_KIND_AGENT
-            and participant.attributes.get("lk.agent.name", "") == ours
+            and participant.attributes.get(ATTRIBUTE_AGENT_NAME, "") == ours
         ]
         if not (earlier and session.snapshot.started):
             return

@@ -6,14 +6,9 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from livekit import rtc
-from livekit.agents import utils
-from livekit.agents.types import (
-    ATTRIBUTE_TRANSCRIPTION_FINAL,
-    ATTRIBUTE_TRANSCRIPTION_SEGMENT_ID,
-    ATTRIBUTE_TRANSCRIPTION_TRACK_ID,
-    TOPIC_TRANSCRIPTION,
-)
-from livekit.agents.voice import io
+from livekit.agents import io, utils
+
+from hostline.compat.room_attributes import TOPIC_TRANSCRIPTION, caption_attributes
 
 logger = logging.getLogger(__name__)
 
@@ -59,11 +54,8 @@ class Captions:
 
     async def _send_person(self, identity: str, segment: str, text: str, final: bool) -> None:
         tracks = self._room.remote_participants[identity].track_publications.values()
-        attributes = {
-            ATTRIBUTE_TRANSCRIPTION_SEGMENT_ID: segment,
-            ATTRIBUTE_TRANSCRIPTION_FINAL: str(final).lower(),
-            ATTRIBUTE_TRANSCRIPTION_TRACK_ID: next((t.sid for t in tracks if t.kind == rtc.TrackKind.KIND_AUDIO), ""),
-        }
+        track_id = next((track.sid for track in tracks if track.kind == rtc.TrackKind.KIND_AUDIO), "")
+        attributes = caption_attributes(segment, track_id, final=final)
         writer = await self._room.local_participant.stream_text(
             topic=TOPIC_TRANSCRIPTION, sender_identity=identity, attributes=attributes
         )
