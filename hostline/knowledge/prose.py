@@ -1,11 +1,16 @@
 """Finds the headings and paragraphs in Markdown, plain text and the text of a PDF."""
 
-import html
 import re
 from collections.abc import Iterator
 
+from markdown_it import MarkdownIt
+
 from hostline.knowledge.passages import Block, as_list, is_question
 
+# It reads each line. Given the layout too, it would drop a table's extra cells and all that follows a row of tildes.
+_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 5}).disable(["backticks", "emphasis"])
+# These go whether or not they are paired.
+_EMPHASIS = re.compile(r"[*`]+|(?<!\w)_+|(?<!_)_{1,3}(?!\w)")
 _UNSEEN = re.compile(r"\A---\n\w+:.*?\n---\n|<!--.*?(?:-->|\Z)|^```.*?(?:^```|\Z)", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"#{1,6}(?!\d) *(.+)|\*\*([^*]*[^*.!])\*\*:?|__([^_]*[^_.!])__:?")
 _RULE = re.compile(r"[-=*_ ]{3,}|={2,}")
@@ -93,6 +98,6 @@ def _is_title(line: str, following: str) -> bool:
 
 
 def _unmarked(line: str) -> str:
-    line = re.sub(r"!\[[^\[\]]*\]\([^()]*\)|</?[a-zA-Z][^<>@]*>", " ", line)
-    line = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", line)
-    return html.unescape(re.sub(r"[*`]+|(?<!\w)_+|(?<!_)_{1,3}(?!\w)|\\(?=\W)", "", line)).strip()
+    parts = _MARKDOWN.parseInline(line)[0].children or []
+    shown = (" " if part.type in ("image", "html_inline") else part.content for part in parts)
+    return _EMPHASIS.sub("", "".join(shown)).strip()

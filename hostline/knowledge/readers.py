@@ -15,6 +15,8 @@ from hostline.knowledge import prose
 from hostline.knowledge.passages import Passage, chunk, split, tidy
 
 MAX_TEXT_BYTES = 5_000_000
+# The worst Markdown of this size takes the parser a few seconds.
+MAX_UNCONFINED_BYTES = 200_000
 MAX_PDF_BYTES = 25_000_000
 MAX_PDF_PAGES = 300
 MAX_PASSAGES = 20_000
@@ -44,7 +46,7 @@ def read(path: Path, source: str, checkpoint: Callable[[], None] | None = None) 
         content = path.read_bytes()
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}. Check its permissions.") from error
-    if _READERS[suffix] in (_text, _csv):
+    if _READERS[suffix] is _csv or (_READERS[suffix] is _text and len(content) <= MAX_UNCONFINED_BYTES):
         return _passages(suffix, content, source)
     logger.info("Reading %s.", path)
     try:

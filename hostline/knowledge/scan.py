@@ -12,7 +12,7 @@ from hostline.knowledge.readers import MAX_PASSAGES, TooCostly, Unreadable, read
 
 MAX_FILES = 500
 # Raise this when reading or chunking changes, so that unchanged files are read again.
-_READER_VERSION = 1
+_READER_VERSION = 2
 # Editors' lock and backup files, and the folder of assets that a browser saves beside a page.
 _SKIPPED_STARTS = (".", "~", "#", "__MACOSX")
 _SKIPPED_ENDS = ("~", ".tmp", ".bak", ".swp", "Thumbs.db", "desktop.ini")

@@ -92,6 +92,19 @@ def test_a_short_answer_is_not_taken_for_a_title(read):
     ]
 
 
+def test_a_link_gives_only_its_words(read):
+    text = "See [our [new] map](http://a.example/map_(2027) 'Map') or write to <hello@a.example>. Fish &amp; chips\\!"
+    assert read("a.md", text) == [("", "See our [new] map or write to hello@a.example. Fish & chips!")]
+
+
+def test_a_large_text_is_read_under_the_limits(read, monkeypatch):
+    text = PLAIN + "<!--" + " " * readers.MAX_UNCONFINED_BYTES + "-->"
+    assert read("a.md", text) == PAIRS
+    monkeypatch.setattr("hostline.confined.WAIT_S", 0)
+    with pytest.raises(Unreadable, match="not read within"):
+        read("a.md", text)
+
+
 def test_a_table_row_carries_its_column_names(read):
     table = "<table><tr><th>Room</th><th>Seats</th></tr><tr><td>Loft</td><td>20</td></tr></table>"
     assert read("a.html", table) == [("", "Room: Loft, Seats: 20.")]

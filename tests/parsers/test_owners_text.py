@@ -148,7 +148,8 @@ MARKUP = [
 @example("a.md", b"\n" * readers.MAX_TEXT_BYTES)
 @example("a.md", b"a" * readers.MAX_TEXT_BYTES)
 @example("a.md", b"- a\n" + (b"a" * 48 + b"\n") * 99_000)
-def test_a_document_that_is_read_with_no_child_process(name, content):
+@example("a.md", b"[" * readers.MAX_UNCONFINED_BYTES)
+def test_a_text_document_or_csv(name, content):
     with TemporaryDirectory() as scratch, bounded():
         (path := Path(scratch, name)).write_bytes(content)
         try:
