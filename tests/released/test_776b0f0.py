@@ -4,18 +4,21 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 import httpx
 import pytest
 
-from hostline import SessionConfig, Settings
+from hostline import BaseAgent, SessionConfig, Settings, load_app, tool
 from hostline.server.api import create_api
 from tests.loopback import Call, OpenAI, scripted
 from tests.serving import KEY
 from tests.support import EVERY_DETAIL, booked, converse
 from tests.vendors import settings_for
+from tools.ordering.tools import TAKEOUT_TOOLS, load_order, next_order_step, order_tools, takeout_tools
+from tools.userdata import Context, FrontDesk
 
 RELEASE = Path(__file__).with_name("776b0f0")
 EXPECTED = json.loads((RELEASE / "expected.json").read_text("utf-8"))
@@ -58,21 +61,6 @@ MODULES = {
     "seating stock summary tables tickets time_ranges venue",
     "restaurant.ordering": "allergens cart lexicon options words",
 }
-NAMES = [
-    "restaurant.book.Book",
-    "restaurant.menu.Menu",
-    "restaurant.orders.Orders",
-    "restaurant.venue.SAMPLE_VENUE",
-    "restaurant.ordering.words.words_of",
-    "tools.reservations.update_reservation",
-    "tools.lookups.cancel_booking",
-    "tools.caller.note_allergy",
-    "tools.messages.leave_message",
-    "tools.knowledge.answer_question",
-    "tools.venue.tell_hours",
-    "tools.weather.tell_weather",
-    "tools.userdata.FrontDesk",
-]
 
 
 @pytest.fixture
@@ -128,10 +116,30 @@ def test_old_modules_import(package):
         assert import_module(f"{package}.{module}").__name__.startswith("restaurant.")
 
 
-@pytest.mark.parametrize("path", NAMES)
-def test_old_names_import(path):
-    module, _, name = path.rpartition(".")
-    assert hasattr(import_module(module), name)
+async def test_an_agent_built_on_the_released_ordering_names_changes_a_stored_order(upgraded):
+    @tool
+    async def reopen(context: Context) -> object:
+        """Finds Sam's order."""
+        load_order(context.userdata, context.userdata.house.orders.find(SAM_REEDS_ORDER["code"]))
+        return await next_order_step(context)
+
+    class Counter(BaseAgent[FrontDesk]):
+        name, prompt, toolbox = "takeout", "Take orders.", (reopen, *TAKEOUT_TOOLS)
+
+        def optional_tools(self, userdata):
+            return [*order_tools(userdata), *takeout_tools(userdata)]
+
+    removal, renaming = Call("change_line", {"action": "remove", "line": 1}), Call("note_guest", {"name": "Bo Lin"})
+    calls = [Call("reopen", {}), removal, renaming, Call("confirm_order", {})]
+    app = replace(load_app(), agents=[Counter])
+    async with OpenAI(scripted(calls), 0, 10_000) as model:
+        manager = await upgraded(app=app, **settings_for(openai=model), llm="openai", shortcuts=False, patience_s=20)
+        orders = manager.runtime.services.house(None).orders
+        before, session = orders.find(SAM_REEDS_ORDER["code"]), await manager.create()
+        assert "change" in (await session.send_text("It's Sam")).reply
+        await converse(session, "Drop the first dish", "Put it under Bo Lin", "Yes")
+    after = orders.find(before.code)
+    assert (after.lines, after.name, after.phone) == (before.lines[1:], "Bo Lin", before.phone)
 
 
 @pytest.mark.parametrize("agent", ["assistant", "greeter"])

@@ -1,0 +1,1 @@
+"""The first release's path for taking an order."""
