@@ -5,19 +5,17 @@ import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
-from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
 from bench.calls.words import SMALL
+from bench.kept_audio import kept, piper
 from hostline import HostlineError
 from hostline.audio import read_audio, resample
 from hostline.language import speakable
 from hostline.providers.local.clauses import ends_sentence
-from hostline.providers.local.piper import PiperModel
 
 RATE = 16_000
 # Changes are chosen on the first set, and the second only measures.
@@ -28,8 +26,6 @@ VOICES = {
 SPEEDS, PITCHES = (0.85, 1.15), (0.92, 1.08)
 CLAUSE_PAUSE_S, SENTENCE_PAUSE_S = (0.1, 0.4), (0.25, 0.6)
 PEAK, QUIET_BELOW_PEAK_DB = 0.6, 40
-KEPT = Path(tempfile.gettempdir()) / "hostline-bench"
-_piper = cache(PiperModel)
 
 
 @dataclass(frozen=True)
@@ -46,16 +42,14 @@ class Speaker:
 
     def say(self, text):
         """From the first sound to the last. Kept between runs."""
-        path = KEPT / sha256(f"{self} {text}".encode()).hexdigest()
-        if not path.exists():
-            chance, pcm = Random(text), b""
-            for clause in filter(None, re.split(r"(?<=[,.?!])\s+", speakable(_as_spoken(text)))):
-                sound = self._clause(clause)
-                pause_s = chance.uniform(*(SENTENCE_PAUSE_S if ends_sentence(clause) else CLAUSE_PAUSE_S))
-                pcm += sound + bytes(2 * round(pause_s * RATE))
-            KEPT.mkdir(exist_ok=True)
-            path.write_bytes(_trimmed(pcm))
-        return path.read_bytes()
+        return kept(f"{self} {text}", lambda: self._clauses(text))
+
+    def _clauses(self, text):
+        chance, pcm = Random(text), b""
+        for clause in filter(None, re.split(r"(?<=[,.?!])\s+", speakable(_as_spoken(text)))):
+            pause_s = chance.uniform(*(SENTENCE_PAUSE_S if ends_sentence(clause) else CLAUSE_PAUSE_S))
+            pcm += self._clause(clause) + bytes(2 * round(pause_s * RATE))
+        return _trimmed(pcm)
 
     def _clause(self, text):
         # Played faster, a voice is higher, so it is first made slower by as much.
@@ -63,7 +57,7 @@ class Speaker:
         if self.voice.startswith("flite:"):
             pcm = _flite(self.voice.removeprefix("flite:"), text, stretch)
         else:
-            model = _piper(self.voice)
+            model = piper(self.voice)
             pcm = resample(model.synthesize(text, speed=1 / stretch, steady=True), model.sample_rate, RATE)
         samples = np.frombuffer(_trimmed(resample(pcm, round(RATE * self.pitch), RATE)), np.int16).astype(float)
         return (samples * PEAK * 32767 / np.abs(samples).max(initial=1)).astype(np.int16).tobytes()

@@ -10,7 +10,8 @@ from pathlib import Path
 from bench.calls import people, report, written
 from bench.calls.placing import at_their_desks, place_all, why_unachievable
 from bench.calls.voice import Voice
-from bench.speakers import KEPT, VOICES
+from bench.kept_audio import KEPT
+from bench.speakers import VOICES
 from hostline import HostlineError
 from hostline.cli.startup import load_settings
 from tests.steady_models import steady_models

@@ -2,19 +2,17 @@
 
 import asyncio
 import zlib
-from functools import cache
 
 import numpy as np
 
 from bench.degrade import PHONE_RATE, Room, speech_power
+from bench.kept_audio import piper
 from bench.speakers import RATE, Speaker
 from hostline.audio import read_audio, resample
-from hostline.providers.local.piper import PiperModel
 from tests.spoken import Phone, now
 
 BEFORE_SPEAKING_S = 0.4
 UNANSWERED_AFTER_S = 8
-_reader = cache(PiperModel)
 
 
 class Voice:
@@ -63,5 +61,5 @@ class Voice:
 
 def sound_alike(first, second):
     """A caller who hears a name read back cannot tell Stephen from Steven."""
-    first, second = (np.concatenate(_reader()._loaded().phonemize(name) or [[]]) for name in (first, second))
+    first, second = (np.concatenate(piper()._loaded().phonemize(name) or [[]]) for name in (first, second))
     return [sound for sound in first if sound not in "ˈˌ "] == [sound for sound in second if sound not in "ˈˌ "]

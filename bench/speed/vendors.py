@@ -2,15 +2,13 @@
 
 import itertools
 import re
-import tempfile
 from contextlib import AsyncExitStack
 from functools import cache
-from hashlib import sha256
-from pathlib import Path
 from random import Random
 
 import numpy as np
 
+from bench.kept_audio import kept, piper
 from bench.speed.script import EXPECTED, HANDOFF, KNOWLEDGE, PLAIN, Script, Turn
 from hostline.audio import resample
 from hostline.conversation.stock_lines import HOLDING
@@ -28,22 +26,20 @@ FINAL_S = 0.25
 PAUSES_S = (0.3, 0.6)
 FIRST_TOKEN_S, UNCACHED_TOKEN_S = 0.33, 0.0001
 TOKENS = 10
-voice = cache(PiperModel)
 
 
 @cache
 def clip(text: str, voice_name: str) -> bytes:
     """From its first voiced sample to its last, with no pause long enough to end it. Kept between runs."""
-    path = Path(tempfile.gettempdir()) / "hostline-bench" / sha256(f"{voice_name} {text}".encode()).hexdigest()
-    if not path.exists():
-        model = voice(voice_name)
-        samples = np.frombuffer(resample(model.synthesize(text, steady=True), model.sample_rate, RATE), np.int16)
-        windows = samples[: len(samples) // WINDOW * WINDOW].reshape(-1, WINDOW)
-        voiced = np.flatnonzero(np.sqrt((windows.astype(float) ** 2).mean(axis=1)) >= 2 * VOICED_RMS)
-        kept = sorted({at + gap for at in voiced for gap in range(LONGEST_GAP_WINDOWS + 1) if at + gap <= voiced[-1]})
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(windows[kept].tobytes())
-    return path.read_bytes()
+    return kept(f"{voice_name} {text}", lambda: _without_pauses(text, piper(voice_name)))
+
+
+def _without_pauses(text: str, model: PiperModel) -> bytes:
+    samples = np.frombuffer(resample(model.synthesize(text, steady=True), model.sample_rate, RATE), np.int16)
+    windows = samples[: len(samples) // WINDOW * WINDOW].reshape(-1, WINDOW)
+    voiced = np.flatnonzero(np.sqrt((windows.astype(float) ** 2).mean(axis=1)) >= 2 * VOICED_RMS)
+    near = {at + gap for at in voiced for gap in range(LONGEST_GAP_WINDOWS + 1) if at + gap <= voiced[-1]}
+    return windows[sorted(near)].tobytes()
 
 
 def spoken(turn: Turn, voice_name: str) -> bytes:
