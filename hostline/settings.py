@@ -44,7 +44,10 @@ def _fits_a_header(key: SecretStr) -> SecretStr:
 
 
 def _parse_instant(value: object) -> object:
-    return datetime.fromisoformat(value) if isinstance(value, str) else value
+    try:
+        return datetime.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError("write it as in 2027-03-01T18:30") from None
 
 
 CommaList = Annotated[tuple[str, ...], BeforeValidator(_split_commas)]
@@ -169,6 +172,12 @@ class Settings(BaseModel):
     webhook_url: HttpUrlText | None = None
     webhook_secret: SecretStr | None = None
     otel_exporter_otlp_endpoint: HttpUrlText | None = None
+
+    @property
+    def livekit_login(self) -> tuple[str, str, str] | None:
+        """The address, key and secret, if all three are set."""
+        url, key, secret = self.livekit_url, self.livekit_api_key, self.livekit_api_secret
+        return (url, key, secret.get_secret_value()) if url and key and secret else None
 
     @classmethod
     def load(cls, folder: Path | None = None, environ: Mapping[str, str] = os.environ) -> Self:

@@ -23,7 +23,7 @@ def test_a_dotenv_saved_on_windows(tmp_path, encoding):
     ("file", "text", "says"),
     [
         (".env", "\nHOSTLINE_CAPACITY=many", "HOSTLINE_CAPACITY in .env is invalid"),
-        (".env", "HOSTLINE_NOW=friday", "HOSTLINE_NOW in .env is invalid"),
+        (".env", "HOSTLINE_NOW=friday", "HOSTLINE_NOW in .env is invalid: write it as in 2027-"),
         (".env", "OPENAI_API_KEY=“sk-secret”", "OPENAI_API_KEY in .env is invalid: has a character that no key has"),
         (".env", "A=1\n\nOPENAI_API_KEY sk-secret", ".env, line 3"),
         ("hostline.toml", "\ncapasity = 2", "line 2: capasity is not a known key. Did you mean capacity?"),

@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
 
-import io
 import os
 import sys
 from collections.abc import Iterator
@@ -15,8 +14,6 @@ INTERRUPTED = 130
 def main(app_file: str | None = None) -> None:
     from hostline.cli.commands import commands
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A name must not crash a terminal that lacks its letters.
     with plain_errors():
         commands(obj=Path(app_file) if app_file else None)
 

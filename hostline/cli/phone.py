@@ -123,10 +123,9 @@ async def _dial(manager: SessionManager, number: str) -> tuple[int, str]:
 @asynccontextmanager
 async def _client(settings: Settings) -> AsyncIterator[api.LiveKitAPI]:
     await probe_livekit(settings)
-    assert settings.livekit_api_secret
-    secret = settings.livekit_api_secret.get_secret_value()
+    assert settings.livekit_login
     try:
-        async with api.LiveKitAPI(settings.livekit_url, settings.livekit_api_key, secret) as client:
+        async with api.LiveKitAPI(*settings.livekit_login) as client:
             yield client
     except API_ERRORS as error:
         cause = error.message if isinstance(error, api.TwirpError) else "it did not answer"

@@ -61,4 +61,8 @@ class OpenAIEmbeddings:
                 f"OpenAI gave no embeddings ({type(error).__name__}). "
                 "Check OPENAI_API_KEY, OPENAI_BASE_URL and HOSTLINE_KNOWLEDGE_EMBEDDINGS."
             ) from None
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9), dtype=np.float32)
+        return unit_rows(vectors)
+
+
+def unit_rows(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9), dtype=np.float32)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hostline.knowledge.embeddings import Embeddings, Vectors
+from hostline.knowledge.embeddings import Embeddings, Vectors, unit_rows
 from hostline.knowledge.stores import digest
 from hostline.providers.local.cache import cached_folder
 from hostline.providers.local.model import LocalModel
@@ -38,7 +38,7 @@ class Topics(LocalModel[Vectors]):
 
     def _similarities(self, vectors: Vectors) -> Vectors:
         # Unlike `@`, this stays on one core.
-        return np.asarray(np.einsum("ij,kj->ik", _unit(vectors), self._loaded()))
+        return np.asarray(np.einsum("ij,kj->ik", unit_rows(vectors), self._loaded()))
 
     def _locate(self) -> Path:
         text = EXAMPLES.read_text(encoding="utf-8")
@@ -46,13 +46,9 @@ class Topics(LocalModel[Vectors]):
         def build(folder: Path) -> None:
             lines = (line.partition(": ")[2] for line in text.splitlines() if line and not line.startswith("#"))
             centres = [self._model.embed(line.split(" | ")).mean(axis=0) for line in lines]
-            np.save(folder / _FILE, _unit(np.array(centres)))
+            np.save(folder / _FILE, unit_rows(np.array(centres)))
 
         return cached_folder(f"topics-{digest(self._model.name + text)}", build) / _FILE
 
     def _open(self, path: Path) -> Vectors:
         return np.asarray(np.load(path), dtype=np.float32)
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9), dtype=np.float32)

@@ -33,12 +33,10 @@ logger = logging.getLogger(__name__)
 @asynccontextmanager
 async def watching_rooms(manager: SessionManager) -> AsyncIterator[None]:
     """Does nothing unless LiveKit is configured."""
-    settings = manager.runtime.settings
-    if not (settings.livekit_url and settings.livekit_api_key and settings.livekit_api_secret):
+    if not (login := manager.runtime.settings.livekit_login):
         yield
         return
-    secret = settings.livekit_api_secret.get_secret_value()
-    async with api.LiveKitAPI(settings.livekit_url, settings.livekit_api_key, secret, timeout=TIMEOUT) as client:
+    async with api.LiveKitAPI(*login, timeout=TIMEOUT) as client:
         watching = asyncio.create_task(RoomWatch(manager, client).run())
         try:
             yield

@@ -4,11 +4,10 @@ import asyncio
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path
-from starlette.requests import HTTPConnection
 
 from hostline.errors import InvalidRequest, SessionNotFound
 from hostline.resources import VenueCard
-from hostline.server.auth import Bearer, Principal
+from hostline.server.auth import Bearer, Principal, from_app_state
 from hostline.sessions.config import MAX_PROMPT_CHARS, Owner, SessionConfig
 from hostline.sessions.manager import SessionManager
 from hostline.sessions.text_length import normalized_length
@@ -31,12 +30,7 @@ OPEN_TO_TOKENS = {
 LIMITS = ("max_turn_duration_s", "max_session_duration_s")
 
 
-async def _manager(connection: HTTPConnection) -> SessionManager:
-    manager: SessionManager = connection.app.state.manager
-    return manager
-
-
-Manager = Annotated[SessionManager, Depends(_manager)]
+Manager = Annotated[SessionManager, from_app_state("manager")]
 
 
 def owner_of(principal: Principal) -> Owner | None:

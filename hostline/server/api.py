@@ -24,6 +24,7 @@ def create_api(manager: SessionManager) -> FastAPI:
     api = FastAPI(title="Hostline", version=version("hostline"), redoc_url=None, responses=REFUSALS)
     api.state.manager = manager
     api.state.gate = Gate(operator_key(runtime.settings), runtime.settings.requests_per_minute)
+    api.state.switchboard = calls.Switchboard(manager, api.state.gate)
     api.state.quota = UserQuota(runtime)
     api.state.sign_in_attempts = sign_in.SignInAttempts()
     api.state.closing = asyncio.Event()

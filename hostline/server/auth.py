@@ -8,7 +8,7 @@ import secrets
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import jwt
 from fastapi import Depends, HTTPException, Request
@@ -57,6 +57,10 @@ class Principal:
         return self.venue or asked
 
 
+def _unauthorized(detail: str) -> HTTPException:
+    return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+
+
 class Gate:
     def __init__(self, operator_key: str, requests_per_minute: int) -> None:
         self._operator_key = operator_key.encode()
@@ -99,8 +103,7 @@ class Gate:
         try:
             claims = jwt.decode(credential or "", self._signing_key, [ALGORITHM], options={"require": ["exp"]})
         except jwt.InvalidTokenError:
-            detail = "Send the operator's key or an unexpired token as Authorization: Bearer."
-            raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"}) from None
+            raise _unauthorized("Send the operator's key or an unexpired token as Authorization: Bearer.") from None
         # The signature is left out of the id, since base64 can spell one signature in several ways.
         token_id = hashlib.sha256((credential or "").rpartition(".")[0].encode()).hexdigest()
         return Principal(
@@ -134,8 +137,17 @@ async def authenticate(
     if principal.token and principal.role == "staff":
         revoked = RevokedTokens(state.manager.runtime.database)
         if await asyncio.to_thread(revoked.among, [principal.token.id]):
-            raise HTTPException(401, "This token has been signed out.", {"WWW-Authenticate": "Bearer"})
+            raise _unauthorized("This token has been signed out.")
     return principal
+
+
+def from_app_state(name: str) -> Any:
+    """A dependency on one of the objects that `create_api` makes."""
+
+    async def find(connection: HTTPConnection) -> object:
+        return getattr(connection.app.state, name)
+
+    return Depends(find)
 
 
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
@@ -171,7 +183,7 @@ async def _staff(principal: Bearer, request: Request) -> Principal:
     if principal.password_stamp:
         passwords = StaffPasswords(request.app.state.manager.runtime.database)
         if principal.password_stamp != await asyncio.to_thread(passwords.stamp, principal.venue or ""):
-            raise HTTPException(401, "The staff password has changed. Sign in again.", {"WWW-Authenticate": "Bearer"})
+            raise _unauthorized("The staff password has changed. Sign in again.")
     return principal
 
 
@@ -184,10 +196,9 @@ def _venue_owner(staff: Staff, request: Request) -> Principal:
         return staff
     if not staff.owner_stamp:
         raise HTTPException(403, "Only the owner may do this.")
-    if staff.owner_stamp != StaffPasswords(request.app.state.manager.runtime.database).stamp(
-        owner_of(staff.venue or "")
-    ):
-        raise HTTPException(401, "The owner's password has changed. Sign in again.", {"WWW-Authenticate": "Bearer"})
+    passwords = StaffPasswords(request.app.state.manager.runtime.database)
+    if staff.owner_stamp != passwords.stamp(owner_of(staff.venue or "")):
+        raise _unauthorized("The owner's password has changed. Sign in again.")
     return staff
 
 

@@ -6,13 +6,13 @@ import secrets
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Body, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict
 
 from hostline.data_folder import operator_key
 from hostline.errors import HostlineError
 from hostline.server import call_page
-from hostline.server.auth import Gate, Principal
+from hostline.server.auth import Gate, Principal, from_app_state
 from hostline.server.rate_limit import RateLimiter, subscriber
 from hostline.server.room_pass import RoomPass, browser_url, room_pass
 from hostline.sessions.config import Label, SessionConfig
@@ -85,19 +85,11 @@ class Switchboard:
                 await session.stop("never_joined")
 
 
-async def _switchboard(request: Request) -> Switchboard:
-    state = request.app.state
-    if not hasattr(state, "switchboard"):
-        state.switchboard = Switchboard(state.manager, state.gate)
-    switchboard: Switchboard = state.switchboard
-    return switchboard
-
-
 @router.post("/v1/calls", status_code=201, tags=["calls"])
 async def start_call(
     request: Request,
     response: Response,
-    switchboard: Annotated[Switchboard, Depends(_switchboard)],
+    switchboard: Annotated[Switchboard, from_app_state("switchboard")],
     body: Annotated[NewCall | None, Body()] = None,
 ) -> Call:
     """Needs no credential. Join the session by its audio WebSocket, or in the LiveKit room if there is one."""

@@ -7,11 +7,9 @@ from datetime import timedelta
 from typing import Annotated
 from weakref import WeakValueDictionary
 
-from fastapi import Depends
-from starlette.requests import HTTPConnection
-
 from hostline.clock import wall_time
 from hostline.errors import AtCapacity
+from hostline.server.auth import from_app_state
 from hostline.sessions.config import Owner
 from hostline.sessions.runtime import Runtime
 
@@ -43,9 +41,4 @@ class UserQuota:
             yield
 
 
-async def _quota(connection: HTTPConnection) -> UserQuota:
-    quota: UserQuota = connection.app.state.quota
-    return quota
-
-
-Quota = Annotated[UserQuota, Depends(_quota)]
+Quota = Annotated[UserQuota, from_app_state("quota")]

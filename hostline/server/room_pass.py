@@ -22,17 +22,15 @@ class RoomPass(BaseModel):
 
 def browser_url(settings: Settings) -> str | None:
     """Where browsers reach LiveKit, or None if it is not configured."""
-    configured = settings.livekit_url and settings.livekit_api_key and settings.livekit_api_secret
-    return (settings.livekit_public_url or settings.livekit_url) if configured else None
+    return (settings.livekit_public_url or settings.livekit_url) if settings.livekit_login else None
 
 
 def room_pass(settings: Settings, session_id: str) -> RoomPass | None:
-    if not ((url := browser_url(settings)) and settings.livekit_api_secret):
+    if not ((url := browser_url(settings)) and settings.livekit_login):
         return None
     room = room_for(session_id)
     grants = api.VideoGrants(room_join=True, room=room, can_publish_sources=["microphone"])
-    token = api.AccessToken(settings.livekit_api_key, settings.livekit_api_secret.get_secret_value())
-    token.with_identity("caller").with_ttl(LIFETIME).with_grants(grants)
+    token = api.AccessToken(*settings.livekit_login[1:]).with_identity("caller").with_ttl(LIFETIME).with_grants(grants)
     if settings.agent_name:
         token.with_room_config(api.RoomConfiguration(agents=[api.RoomAgentDispatch(agent_name=settings.agent_name)]))
     return RoomPass(url=url, room=room, token=token.to_jwt(), answer_wait_s=settings.answer_wait_s)

@@ -7,11 +7,11 @@ from collections.abc import AsyncGenerator, AsyncIterator, Hashable, Iterator
 from contextlib import AbstractContextManager, aclosing, contextmanager
 from typing import Annotated, Any
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import HTTPException, Response
 from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from hostline.server.auth import Principal
+from hostline.server.auth import Principal, from_app_state
 from hostline.settings import Settings
 from hostline.store import Database
 from hostline.store.revoked_tokens import RevokedTokens
@@ -96,9 +96,4 @@ class _Stream(StreamingResponse):
                 await super().__call__(scope, receive, send)
 
 
-async def _streams(request: Request) -> EventStreams:
-    streams: EventStreams = request.app.state.streams
-    return streams
-
-
-Streams = Annotated[EventStreams, Depends(_streams)]
+Streams = Annotated[EventStreams, from_app_state("streams")]

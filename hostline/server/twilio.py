@@ -20,6 +20,7 @@ from hostline.sessions.config import E164, Owner, SessionConfig
 from hostline.sessions.manager import SessionManager
 from hostline.sessions.session import Session
 from hostline.settings import Settings
+from hostline.telephony.numbers import WITHHELD
 from hostline.transports.twilio import Start, StreamMessage, TwilioTransport
 from hostline.transports.websocket import POLICY_VIOLATION
 from hostline.waiting import within
@@ -29,8 +30,6 @@ TICKET_S = 60
 START_WAIT_S = 10
 # No token can have an empty org, so these sessions are out of every token's reach.
 TWILIO = Owner(org="", user="twilio")
-# What Twilio gives for a withheld number: ANONYMOUS, RESTRICTED, BLOCKED, UNKNOWN and UNAVAILABLE on a keypad.
-WITHHELD = {"+266696687", "+7378742833", "+2562533", "+8656696", "+86282452253"}
 NOT_IN_SERVICE = "Sorry, this number is not in service."
 logger = logging.getLogger(__name__)
 
@@ -54,7 +53,7 @@ async def answer(request: Request, manager: Manager) -> Response:
         claims = {
             "sub": call.get("CallSid", ""),
             "venue": venue and venue.id,
-            "from": number if re.fullmatch(E164, number) and number not in WITHHELD else None,
+            "from": number if re.fullmatch(E164, number) and number[1:] not in WITHHELD else None,
             "exp": int(time.time()) + TICKET_S,
         }
         # A stream's address may have no query, so the ticket travels as a parameter.

@@ -27,16 +27,15 @@ def hears_silence(present: list[api.ParticipantInfo]) -> bool:
 
 async def play_hold_tone(settings: Settings, room_name: str) -> None:
     """Until an agent publishes its voice, the room closes, or this is cancelled."""
-    assert settings.livekit_url and settings.livekit_api_secret
-    token = api.AccessToken(settings.livekit_api_key, settings.livekit_api_secret.get_secret_value())
+    assert settings.livekit_login
+    url, key, secret = settings.livekit_login
     # Neither a person nor an agent, so that nobody greets it or leaves the call to it.
-    token = token.with_identity(HOLD).with_kind("ingress")
+    token = api.AccessToken(key, secret).with_identity(HOLD).with_kind("ingress")
     token = token.with_grants(api.VideoGrants(room_join=True, room=room_name, can_subscribe=False))
     room, over = rtc.Room(), asyncio.Event()
     room.on("track_published", lambda *_: over.set())
     room.on("disconnected", lambda *_: over.set())
-    options = rtc.RoomOptions(auto_subscribe=False)
-    joining = asyncio.create_task(room.connect(settings.livekit_url, token.to_jwt(), options))
+    joining = asyncio.create_task(room.connect(url, token.to_jwt(), rtc.RoomOptions(auto_subscribe=False)))
     try:
         await asyncio.shield(joining)  # Cancelled halfway, the native client would stay in the room.
         ringing, ending = asyncio.create_task(_ring(Loudspeaker(room))), asyncio.create_task(over.wait())
