@@ -1,4 +1,5 @@
 import re
+from itertools import cycle
 
 import httpx
 import pytest
@@ -63,8 +64,9 @@ async def test_no_route_gives_anything_to_a_stranger(server, manager):
 
 async def test_an_anonymous_callers_token_reaches_nothing_but_its_call(server, manager):
     other = server.create()
-    caller = server.client(server.client().post("/v1/calls").raise_for_status().json()["token"])
-    for method, template, path in guarded_routes(manager, other):
+    # Two, since there are more routes than one may request in a minute.
+    callers = [server.client(server.client().post("/v1/calls").raise_for_status().json()["token"]) for _ in range(2)]
+    for caller, (method, template, path) in zip(cycle(callers), guarded_routes(manager, other)):
         if method != "WS":
             expected = 404 if "{session_id}" in template else 403
             assert caller.request(method, path, json={}).status_code == expected, (method, template)

@@ -32,7 +32,9 @@ def test_a_booking_by_text_is_in_the_book_and_the_metrics_but_not_the_log(server
         assert after[name] - before[name] == 2
     assert {"hostline_active_calls", "hostline_errors_total", "hostline_cost_usd_total"} <= after.keys()
 
-    lines = [json.loads(line) for line in server.log.splitlines() if not line.startswith("Serving on")]
+    lines = [
+        json.loads(line) for line in server.log.splitlines() if not line.startswith(("Serving on", "To set it up"))
+    ]
     assert "turn_completed" in [line["message"] for line in lines if line.get("session_id") == session_id]
     assert "Lopez" not in server.log and "5550132" not in server.log and "555 0132" not in server.log
 
