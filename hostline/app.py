@@ -1,7 +1,8 @@
 """An app: the agents, tools and services that the runtime runs."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -9,10 +10,13 @@ from typing import Any
 
 from hostline.conversation import BaseAgent, Userdata
 from hostline.conversation.agent import Assistant
+from hostline.conversation.listing import Listed, check_listed, is_base_agent, name_of, required_arguments
 from hostline.conversation.tool import Tool
+from hostline.conversation.userdata import PlainUserdata, data_fields
 from hostline.errors import HostlineError
 from hostline.export import Export
 from hostline.guest import Guest
+from hostline.providers.choice import PROVIDERS
 from hostline.providers.managed.protocol import ManagedAgent
 from hostline.resources import CallInfo, Resources, VenueCard
 from hostline.store import Database, Migrations
@@ -34,16 +38,18 @@ class Errand:
 
 @dataclass(frozen=True, kw_only=True)
 class App:
-    agents: Sequence[type[BaseAgent[Any]]] = ()
-    """The first one answers. The general `assistant` is always there too."""
+    agents: Sequence[Listed] = ()
+    """Classes, or functions that make one. The first one answers. The general `assistant` is always there too."""
     tools: Sequence[Tool] = ()
     """The assistant's tools, unless a session's config names others."""
     managed_agents: Sequence[ManagedAgent] = ()
     """Agents that keep the conversation on their own side. Each can be named as a call's model."""
     services: Callable[[Resources], Any] = lambda _resources: None
     """Runs once in each process. The result is passed to `userdata`, `routes` and `describe`."""
-    userdata: Callable[[Any, CallInfo], Userdata] = lambda _services, _call: Userdata()
-    """Runs when a call starts or resumes."""
+    userdata: Callable[..., Any] = Userdata
+    """Runs when a call starts or resumes. It takes the services and a `CallInfo`, or nothing."""
+    fixed_lines: Sequence[str] = ()
+    """Lines whose audio may be kept on disk, so none may hold a caller's details."""
     venues: Callable[[Any], Sequence[VenueCard]] = lambda _services: ()
     """The businesses that it answers for, if it has any."""
     migrations: Migrations | None = None
@@ -78,25 +84,45 @@ class App:
 
     def __post_init__(self) -> None:
         for agent in self.agents:
-            if not isinstance(agent, type) or not issubclass(agent, BaseAgent):
-                raise HostlineError("An App's agents are subclasses of BaseAgent, as in App(agents=[Valet]).")
-            if not hasattr(agent, "name"):
-                raise HostlineError(f'The agent {agent.__name__} has no name. Add name = "{agent.__name__.lower()}".')
-            if not isinstance(agent.toolbox, Iterable):
-                raise HostlineError(f"{agent.__name__}'s toolbox is not a tuple. One tool needs a comma: (tool,).")
-            for tool in agent.toolbox:
-                if not hasattr(tool, "id"):
-                    name = getattr(tool, "__name__", tool)
-                    raise HostlineError(f"{name} is in a toolbox, but is not a tool. Put @tool above it.")
+            check_listed(agent)
+        for agent in self.base_agents:
+            if unknown := agent.voices.keys() - PROVIDERS["tts"]:
+                known = ", ".join(PROVIDERS["tts"])
+                raise HostlineError(
+                    f"{agent.__name__} has a voice for the unknown provider {unknown.pop()!r}. Use {known}."
+                )
+        if isinstance(self.userdata, type) and is_dataclass(self.userdata):
+            data_fields(self.userdata)
+            if required := required_arguments(self.userdata):
+                raise HostlineError(
+                    f"{self.userdata.__name__} cannot be made without {required[0]}. Give it a default, or pass "
+                    f"userdata=lambda services, call: {self.userdata.__name__}(...)."
+                )
+
+    @property
+    def base_agents(self) -> list[type[BaseAgent[Any]]]:
+        return [agent for agent in self.agents if is_base_agent(agent)]
 
     @cached_property
-    def agents_by_name(self) -> dict[str, type[BaseAgent[Any]]]:
-        named = {agent.name: agent for agent in self.agents}
+    def agents_by_name(self) -> dict[str, Listed]:
+        named: dict[str, Listed] = {}
+        for agent in self.agents:
+            if (name := name_of(agent)) in named and not is_base_agent(agent):
+                raise HostlineError(f"Two agents have the id {name!r}. Give one a class of its own, or another id.")
+            named[name] = agent
         named.setdefault(Assistant.name, Assistant)
         return named
+
+    def new_userdata(self, services: Any, call: CallInfo) -> Userdata:
+        try:
+            arguments = inspect.signature(self.userdata).bind(services, call).args
+        except TypeError:
+            arguments = ()
+        made = self.userdata(*(() if is_dataclass(self.userdata) else arguments))
+        return made if isinstance(made, Userdata) else PlainUserdata(value=made)
 
     @cached_property
     def tools_by_name(self) -> dict[str, Tool]:
         """All that a session's config may name."""
-        toolboxes = (self.spare_tools, *(agent.toolbox for agent in self.agents), self.tools)
+        toolboxes = (self.spare_tools, *(agent.toolbox for agent in self.base_agents), self.tools)
         return {tool.id: tool for tools in toolboxes for tool in tools}

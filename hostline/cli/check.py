@@ -35,6 +35,7 @@ def run_check(app_file: Path) -> None:
     for line in asyncio.run(check_tools(runtime.settings.tools)):
         print(line)
     problems, notices = asyncio.run(_try_services(runtime))
+    notices += runtime.cautions
     notices += [f"{name} is not a setting, and has no effect." for name in unknown_variables()]
     notices += [line.removeprefix(WARNING) for line in described if line.startswith(WARNING)]
     for notice in notices:
@@ -66,7 +67,7 @@ async def _try_services(runtime: Runtime) -> tuple[list[str], list[str]]:
 
 def download_models(app_file: Path) -> None:
     app = load_app(app_file)
-    providers = Providers(load_settings(quiet=True), [agent.name for agent in app.managed_agents], app.agents)
+    providers = Providers(load_settings(quiet=True), [agent.name for agent in app.managed_agents], app.base_agents)
     for model in (*providers.local_models(SessionConfig(), audio=True), providers.voice(CALLER_VOICE)):
         model.fetch()
         print(f"Ready: {model.name}")

@@ -4,7 +4,8 @@ from contextlib import AsyncExitStack
 
 from livekit.agents import llm
 
-from hostline.conversation import Userdata
+from hostline.conversation import BaseAgent, Userdata
+from hostline.conversation.listing import make_agent
 from hostline.errors import HostlineError
 from hostline.providers.choice import VENDORS, Choice
 from hostline.providers.defaults import model_of
@@ -52,7 +53,7 @@ async def _try(runtime: Runtime, trials: Trials, choice: Choice) -> None:
             await trials.answer(choice, await _every_tool(runtime, calls, cleanup))
     else:
         usual = [call.voice_names().get(choice.provider) for call in calls]
-        own = [agent.voices[choice.provider] for agent in runtime.app.agents if choice.provider in agent.voices]
+        own = [agent.voices[choice.provider] for agent in runtime.app.base_agents if choice.provider in agent.voices]
         for voice in dict.fromkeys([*usual, *own]):
             await trials.speak(choice, voice)
 
@@ -62,7 +63,8 @@ async def _every_tool(runtime: Runtime, calls: list[Userdata], cleanup: AsyncExi
     added = await open_toolset(runtime, SessionConfig(), cleanup, lambda _source, _error: None)
     tools = list[llm.Tool](runtime.app.tools)
     for name, kind in runtime.app.agents_by_name.items():
-        agent = kind()
+        agent = make_agent(kind, calls[0].unwrapped())
         tools += [*llm.ToolContext(agent.tools).flatten(), *added(name)]
-        tools += [tool for call in calls for tool in agent.optional_tools(call)]
+        if isinstance(agent, BaseAgent):
+            tools += [tool for call in calls for tool in agent.optional_tools(call.unwrapped())]
     return list({tool.id: tool for tool in tools}.values())

@@ -43,6 +43,8 @@ class Console:
         self._background: set[asyncio.Task[None]] = set()
 
     async def run(self, *, typed: bool) -> None:
+        for caution in self._runtime.cautions:
+            self._display.note(caution)
         if not typed and not sys.stdin.isatty():
             problem = await asyncio.to_thread(SoundDevice.problem)
             self._display.note(f"{problem or 'The input is piped.'} Going on with typed turns.")

@@ -11,7 +11,9 @@ def redact_message(message: llm.ChatMessage, history: llm.ChatContext) -> None:
     """A card read out in several breaths arrives as several messages, so the one before it matters."""
     earlier = [other for other in history.messages() if other.role == "user" and other.created_at < message.created_at]
     after_card = bool(earlier) and CARD_MARK in (earlier[-1].text_content or "")
-    message.content = [redact_cards(message.text_content or "", after_card=after_card)]
+    text = message.text_content or ""
+    if (redacted := redact_cards(text, after_card=after_card)) != text:
+        message.content = [redacted]
 
 
 def filter_cards(session: AgentSession[Any]) -> None:

@@ -1,9 +1,10 @@
 """Turns whatever a tool returned into speech, a handoff, and a result in the chat history."""
 
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from typing import Any
 
 from livekit.agents import Agent, RunContext, llm
+from pydantic import BaseModel
 from pydantic_core import to_json, to_jsonable_python
 
 from hostline.conversation.call import call_of
@@ -15,6 +16,21 @@ from hostline.speaking.style import Spoken, Style
 
 REPHRASE_AFTER_MISSES = 2
 WAY_OUT_AFTER_MISSES = 3
+
+
+def deliver_plain(context: RunContext[Any], returned: object) -> object:
+    """For what a `function_tool` returned. Whatever holds no line keeps the meaning that LiveKit gives it."""
+    match returned:
+        case tuple((Agent() as agent, str() | None as line)):
+            # At once, since the round's last tool may be one that delivers nothing.
+            call_of(context.session).opening_lines[agent] = said = Spoken(without_markup(line or ""))
+            outcome = Outcome(said=said).model_dump_json(exclude_defaults=True)
+            return agent, llm.ToolResult(outcome, reply_required=False)
+        case llm.ToolResult():
+            return returned
+        case tuple((_, str() | None)) | BaseModel():
+            return deliver(context, returned)
+    return deliver(context, returned) if is_dataclass(returned) else returned
 
 
 def deliver(context: RunContext[Any], returned: object) -> object:
@@ -40,9 +56,9 @@ def deliver(context: RunContext[Any], returned: object) -> object:
     call.round.lines.add(outcome.said)
 
     line = Spoken(line, Style(reply.emotion))
-    if isinstance(successor, Speaker):
+    if successor:
         # If the old agent spoke the line, a caller's interruption of it would be lost in the handoff.
-        successor.opening_line = line
+        call.opening_lines[successor] = line
     elif line:
         context.session.say(line)  # Not awaited: the history must hold the result before the line.
     if reply.hang_up:
@@ -98,7 +114,4 @@ def _outcome(context: RunContext[Any], reply: Reply) -> Outcome:
 def _successor(context: RunContext[Any], handoff: str | Agent | None) -> Agent | None:
     if handoff is None or handoff == context.session.current_agent.id:
         return None
-    successor = call_of(context.session).agents[handoff]() if isinstance(handoff, str) else handoff
-    if isinstance(successor, Speaker):
-        successor.opening_line = ""
-    return successor
+    return call_of(context.session).agents[handoff]() if isinstance(handoff, str) else handoff

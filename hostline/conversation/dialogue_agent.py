@@ -8,19 +8,18 @@ from livekit.agents import AgentSession, FlushSentinel, ModelSettings, llm, util
 from hostline.conversation import stock_lines
 from hostline.conversation.agent import BaseAgent, UserdataT
 from hostline.conversation.call import call_of
-from hostline.conversation.commands import batch_commands, calls_for
+from hostline.conversation.commands import calls_for
 from hostline.conversation.history import STATE_MESSAGE_ID, is_message
 from hostline.conversation.reply import Material, Outcome
 from hostline.conversation.tool import Tool, hints_of
 from hostline.dialogue import Command, Understood
-from hostline.offline.trained import Tagger
 
 
 class DialogueAgent(BaseAgent[UserdataT]):
     courtesies: ClassVar[Sequence[Tool]] = ()
     manners = BaseAgent.manners.with_name("dialogue_manners.md")
-    tagger: ClassVar[Tagger | None] = None
-    """The app's trained model, which is fetched and loaded with the other local models."""
+    tagger: ClassVar[Any] = None
+    """The app's trained `Tagger`, which is fetched and loaded with the other local models."""
 
     def understand(self, userdata: UserdataT, text: str, earlier: str | None) -> Understood | None:
         """Blocks. `earlier` is the caller's previous turn, when this one may be the rest of it."""
@@ -60,12 +59,11 @@ class DialogueAgent(BaseAgent[UserdataT]):
                     name=name, arguments=command.model_dump_json(include={*arguments}), call_id=utils.shortuuid("call_")
                 )
             ]
-            batch_commands(call_of(self.session), calls, tools)
             yield llm.ChatChunk(id=calls[0].call_id, delta=llm.ChoiceDelta(role="assistant", tool_calls=calls))
 
-    def _as_shown(self, chat_ctx: llm.ChatContext) -> llm.ChatContext:
+    def as_shown(self, chat_ctx: llm.ChatContext) -> llm.ChatContext:
         commands = {tool.id for tool in self.tools if hints_of(tool).command}
-        shown = llm.ChatContext([_without_lines(item, commands) for item in super()._as_shown(chat_ctx).items])
+        shown = llm.ChatContext([_without_lines(item, commands) for item in chat_ctx.items])
         if state := self.state_of_play():
             # Just before the turn, so that all that is earlier stays in a provider's cache.
             turns = [at for at, item in enumerate(shown.items) if is_message(item, "user")]

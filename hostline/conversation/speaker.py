@@ -4,9 +4,6 @@ from hostline.conversation.reply import Question
 
 
 class Speaker:
-    opening_line: str | None = None
-    """Set by the tool that hands the call over."""
-
     def greeting(self) -> str:
         return "Hello, I'm an automated assistant. How can I help?"
 
@@ -20,7 +17,7 @@ class Speaker:
         return "Thanks for calling. Goodbye."
 
     def fixed_lines(self) -> list[str]:
-        """Lines whose audio may be kept on disk, besides those that stand word for word in the app's code."""
+        """Lines whose audio may be kept on disk, so none may hold a caller's details."""
         return []
 
     def open_question(self) -> Question:

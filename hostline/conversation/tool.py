@@ -98,13 +98,14 @@ def _speaking(function: Callable[..., Any]) -> Callable[..., Any]:
     signature = inspect.signature(function)
     types = get_type_hints(function, include_extras=True)
     own_context = next((name for name in types if (get_origin(types[name]) or types[name]) is RunContext), None)
-    names = [name for name in signature.parameters if name != own_context]
+    is_method = next(iter(signature.parameters), None) == "self"
+    names = [name for name in signature.parameters if name != own_context][is_method:]
     if untyped := [name for name in names if name not in types]:
         raise TypeError(f"The tool {function.__name__} needs a type for {untyped[0]}.")
     required = [name for name in names if signature.parameters[name].default is inspect.Parameter.empty]
 
     @functools.wraps(function)
-    async def run(**arguments: Any) -> object:
+    async def run(*agent: object, **arguments: Any) -> object:
         context = arguments.pop(CONTEXT)
         given = {name: value for name, value in arguments.items() if value is not None}
         if missing := [name for name in required if name not in given]:
@@ -115,11 +116,12 @@ def _speaking(function: Callable[..., Any]) -> Callable[..., Any]:
         if own_context:
             given[own_context] = context
         is_async = inspect.iscoroutinefunction(function)
-        return await delivering(context, function(**given) if is_async else asyncio.to_thread(function, **given))
+        work = functools.partial(function, *agent, **given)
+        return await delivering(context, work() if is_async else asyncio.to_thread(work))
 
     # Every argument may be left out, so that a model is never forced to invent one: the caller is asked.
     keyword = inspect.Parameter.KEYWORD_ONLY
-    parameters = [inspect.Parameter(CONTEXT, keyword)]
+    parameters = [*signature.parameters.values()][:is_method] + [inspect.Parameter(CONTEXT, keyword)]
     parameters += [inspect.Parameter(name, keyword, default=None) for name in names]
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {CONTEXT: RunContext} | {name: types[name] | None for name in names}

@@ -1,9 +1,14 @@
 """The state that a call's agents and tools share."""
 
+import dataclasses
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from contextlib import suppress
+from functools import cache
+from typing import Any, ClassVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PydanticUserError, TypeAdapter, ValidationError
+
+from hostline.errors import HostlineError
 
 
 class Userdata(BaseModel):
@@ -40,7 +45,64 @@ class Userdata(BaseModel):
     def listed(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude=self.unlisted)
 
+    def saved(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    def unwrapped(self) -> Any:
+        """What agents and tools know as `userdata`."""
+        return self
+
     def restore(self, saved: Mapping[str, Any]) -> None:
         restored = self.model_validate(dict(self) | dict(saved))
         for field, value in restored:
             setattr(self, field, value)
+
+
+class PlainUserdata(Userdata):
+    """Holds an app's own dataclass or pydantic model. Fields that are not data, such as clients, are not saved."""
+
+    value: Any
+
+    def listed(self) -> dict[str, Any]:
+        return self.saved()
+
+    def saved(self) -> dict[str, Any]:
+        return {
+            name: adapter.dump_python(getattr(self.value, name, None), mode="json", warnings=False, fallback=_left_out)
+            for name, adapter in data_fields(type(self.value)).items()
+        }
+
+    def unwrapped(self) -> Any:
+        return self.value
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        now = self.saved()
+        for name, adapter in data_fields(type(self.value)).items():
+            # An unchanged field keeps its value, with whatever could not be saved of it.
+            if name in saved and (value := saved[name]) != now[name]:
+                with suppress(ValidationError):  # Nothing holds a dataclass to its annotations.
+                    value = adapter.validate_python(value)
+                object.__setattr__(self.value, name, value)
+
+
+@cache
+def data_fields(kind: type) -> dict[str, TypeAdapter[Any]]:
+    if issubclass(kind, BaseModel):
+        types = {name: field.annotation for name, field in kind.model_fields.items() if not field.exclude}
+    elif dataclasses.is_dataclass(kind):
+        try:
+            hints = get_type_hints(kind)
+        except NameError as error:
+            raise HostlineError(f"{kind.__name__} cannot be saved, since {error}. Import it at run time.") from None
+        types = {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+    else:
+        raise HostlineError(f"A {kind.__name__} cannot be saved as userdata. Use a dataclass or a pydantic model.")
+    adapters: dict[str, TypeAdapter[Any]] = {}
+    for name, annotation in types.items():
+        with suppress(PydanticUserError):
+            adapters[name] = TypeAdapter(annotation)
+    return adapters
+
+
+def _left_out(_value: object) -> None:
+    return None

@@ -1,7 +1,7 @@
 """What all the sessions of one process share."""
 
-import asyncio
 import copy
+import logging
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,9 @@ from hostline.app import App
 from hostline.clock import Clock
 from hostline.conversation import Userdata
 from hostline.conversation.agent import Assistant
+from hostline.conversation.constant_lines import stock_lines_of
 from hostline.conversation.courtesies import COURTESIES
+from hostline.conversation.listing import cautions
 from hostline.conversation.tool import Tool
 from hostline.errors import HostlineError, InvalidRequest
 from hostline.knowledge import Library
@@ -32,7 +34,6 @@ from hostline.providers.wire import WatchedClient
 from hostline.resources import CallInfo, Resources, VenueCard
 from hostline.sessions.config import SessionConfig
 from hostline.settings import Settings
-from hostline.speaking.fixed_lines import code_of
 from hostline.store import Database
 from hostline.store.migrate import RUNTIME_MIGRATIONS
 from hostline.store.providers import ProviderStore
@@ -41,6 +42,7 @@ from hostline.store.watch import Watch
 from hostline.turns.speech_models import load_vad
 
 VERSIONS_POLL_S = 0.2
+logger = logging.getLogger(__name__)
 
 
 class Runtime:
@@ -49,7 +51,13 @@ class Runtime:
     def __init__(self, app: App, settings: Settings) -> None:
         self.app = app
         self.settings = settings
-        self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.agents)
+        self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.base_agents)
+        _ = app.agents_by_name  # Refuses an agent that cannot be run.
+        is_offline = not settings.llm and self.providers.lineup(SessionConfig()).llm[0].local
+        self.cautions = cautions(app.agents, is_offline=is_offline)
+        for caution in self.cautions:
+            logger.warning(caution)
+        self.fixed_lines = [*app.fixed_lines, *stock_lines_of(app.base_agents)]
         load_vad(settings.vad)
         self.library = Library(settings, self.providers.embedder)
         self._check_declared_tools()
@@ -86,13 +94,6 @@ class Runtime:
         if self.providers.embedder in self.providers.local_models(SessionConfig(), audio=False):
             self.providers.matcher.learn(map(card_for, (*self.app.tools_by_name.values(), *COURTESIES)))
         self.library.warm_up()
-
-    async def code(self) -> str:
-        """The source of the app's agents and tools, and of the runtime's own lines."""
-        modules = (part.__module__ for part in (*self.app.agents, *self.app.tools_by_name.values()))
-        packages = {module.partition(".")[0] for module in modules} - {"hostline"}
-        packages |= {package for agent in self.app.agents for package in agent.worded_in}
-        return await asyncio.to_thread(code_of, frozenset({*packages, "hostline.conversation"}))
 
     @cached_property
     def http(self) -> aiohttp.ClientSession:
@@ -166,7 +167,7 @@ class Runtime:
             config.rehearsal,
             config.source,
         )
-        return self.app.userdata(self.services, call)
+        return self.app.new_userdata(self.services, call)
 
     def venue(self, venue_id: str | None = None, *, dialled: str | None = None) -> VenueCard | None:
         """By its id or its phone number, or else the only one. None if the app has no venues."""

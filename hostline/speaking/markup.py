@@ -5,6 +5,9 @@ LiveKit's filters hold text back until a mark is closed, speak one that never is
 
 import re
 import unicodedata
+from collections.abc import AsyncGenerator, AsyncIterable
+
+from hostline.speaking.style import Spoken
 
 _MARKERS = r"[-+#>=|:][-+#>=|:\s]*"
 _LINE_MARKERS = re.compile(_MARKERS)
@@ -113,3 +116,16 @@ def _is_unsayable(character: str) -> bool:
     if character in _SAYABLE_SYMBOLS:
         return False
     return unicodedata.category(character) in ("So", "Cc", "Cs") or bool(_PICTURE.match(character))
+
+
+async def sayable(text: AsyncIterable[str]) -> AsyncGenerator[Spoken, None]:
+    """Both the voice and the transcript read through this, so they hold the same text."""
+    markup: MarkupFilter | None = None
+    is_first = True
+    async for chunk in text:
+        if is_first and not isinstance(chunk, Spoken):
+            markup = MarkupFilter()
+        is_first, chunk = False, chunk if isinstance(chunk, Spoken) else Spoken(chunk)
+        yield Spoken(markup.feed(chunk), chunk.style, streamed=chunk.streamed) if markup else chunk
+    if markup and (rest := markup.finish()):
+        yield Spoken(rest)

@@ -1,14 +1,17 @@
-"""What an agent's `tts_node` and `transcription_node` do."""
+"""What an agent's `tts_node` does."""
 
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Mapping
+from contextlib import aclosing
 from typing import Any
 
 from livekit import rtc
 from livekit.agents import tts
+from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT
 
+from hostline.conversation.userdata import Userdata
 from hostline.speaking.fixed_lines import FixedLines
-from hostline.speaking.markup import MarkupFilter
+from hostline.speaking.markup import sayable
 from hostline.speaking.pieces import pieces
 from hostline.speaking.pronunciation import respelled
 from hostline.speaking.style import Spoken, Style
@@ -26,17 +29,30 @@ class ExpressiveTTS(tts.TTS[Any]):
         """
 
 
-async def sayable(text: AsyncIterable[str]) -> AsyncGenerator[Spoken, None]:
-    """Both the voice and the transcript read through this, so they hold the same text."""
-    markup: MarkupFilter | None = None
-    is_first = True
-    async for chunk in text:
-        if is_first and not isinstance(chunk, Spoken):
-            markup = MarkupFilter()
-        is_first, chunk = False, chunk if isinstance(chunk, Spoken) else Spoken(chunk)
-        yield Spoken(markup.feed(chunk), chunk.style, streamed=chunk.streamed) if markup else chunk
-    if markup and (rest := markup.finish()):
-        yield Spoken(rest)
+class CallVoice:
+    """How one call's text becomes audio, whichever agent has it."""
+
+    def __init__(self, userdata: Userdata, fixed_lines: Iterable[str]) -> None:
+        self._userdata = userdata
+        self._fixed = FixedLines(fixed_lines)
+
+    def declare(self, lines: Iterable[str]) -> None:
+        self._fixed.declare(lines)
+
+    def speak(
+        self, text: AsyncIterable[str], engine: tts.TTS[Any] | None, voices: Mapping[str, str]
+    ) -> AsyncIterable[rtc.AudioFrame]:
+        assert engine, "LiveKit asks for speech only on a call that has audio."
+        userdata = self._userdata
+        return speak(text, engine, {**userdata.voice_names(), **voices}, userdata.pronunciations(), self._fixed)
+
+    async def labelled(self, frames: AsyncGenerator[rtc.AudioFrame, None]) -> AsyncGenerator[rtc.AudioFrame, None]:
+        """LiveKit's own `tts_node` marks its sentences another way."""
+        async with aclosing(frames):
+            async for frame in frames:
+                if words := frame.userdata.get(USERDATA_TIMED_TRANSCRIPT):
+                    frame.userdata.setdefault(PIECE_TEXT, "".join(words))
+                yield frame
 
 
 async def speak(
@@ -47,7 +63,7 @@ async def speak(
     fixed: FixedLines | None = None,
 ) -> AsyncGenerator[rtc.AudioFrame, None]:
     """LiveKit queues the frames without waiting for them to play, so each piece is made while the last is heard."""
-    fixed = fixed or FixedLines("")
+    fixed = fixed or FixedLines()
     async for piece in (
         Spoken(part, whole.style) async for whole in pieces(sayable(text)) for part in fixed.split(whole)
     ):
