@@ -54,7 +54,7 @@ async def until(condition):
 class Server:
     """`hostline serve` on a free port. Servers given the same folder share a database. Keywords are variables."""
 
-    def __init__(self, folder, *options, **variables):
+    def __init__(self, folder, *options, app=None, **variables):
         self.data_dir = folder / "data"
         self._log = folder / f"serve-{time.monotonic_ns()}.log"
         self._clients = []
@@ -67,7 +67,7 @@ class Server:
         }
         environment |= {name: str(value) for name, value in (ours | variables).items()}
         with self._log.open("w") as log:
-            command = [*HOSTLINE, "serve", "--port", "0", *options]
+            command = [*HOSTLINE, *(["--app", str(app)] if app else []), "serve", "--port", "0", *options]
             self.process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
 
     def __enter__(self):

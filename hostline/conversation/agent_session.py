@@ -71,6 +71,10 @@ class AnyAgentSession(CallSession, ChangeAwareSession):
         return entrance is not None and entrance.is_waited_for
 
     @property
+    def task_depth(self) -> int:
+        return len(self._paused)
+
+    @property
     def paused_speeches(self) -> list[lk.voice.SpeechHandle]:
         """Those whose tool awaits an `AgentTask`. They are not done, but it is the caller's turn."""
         return [paused.tool.context.speech_handle for paused in self._paused if paused.tool]

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import astuple, is_dataclass
 
 from hostline.conversation import courtesies, stock_lines
 from hostline.conversation.listing import required_arguments
@@ -35,5 +34,3 @@ def _texts(value: object) -> Iterator[str]:
     elif isinstance(value, Mapping | tuple | list):
         for each in value.values() if isinstance(value, Mapping) else value:
             yield from _texts(each)
-    elif is_dataclass(value) and not isinstance(value, type):
-        yield from _texts(astuple(value))

@@ -26,6 +26,8 @@ def deliver_plain(context: RunContext[Any], returned: object) -> object:
             call_of(context.session).opening_lines[agent] = said = Spoken(without_markup(line or ""))
             outcome = Outcome(said=said).model_dump_json(exclude_defaults=True)
             return agent, llm.ToolResult(outcome, reply_required=False)
+        case None if (earlier := call_of(context.session).round).question or earlier.handoff:
+            return deliver(context, None)
         case llm.ToolResult():
             return returned
         case tuple((_, str() | None)) | BaseModel():

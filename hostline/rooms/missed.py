@@ -23,5 +23,5 @@ async def give_up(manager: SessionManager, session_id: str, wait: Wait, reason: 
         if record.end_reason in REASONS:
             userdata = runtime.userdata(session_id, session.config, record.org, session.venue)
             userdata.restore(session.snapshot.userdata)
-            await asyncio.to_thread(runtime.app.missed_call, userdata)
+            await asyncio.to_thread(runtime.app.missed_call, userdata.unwrapped())
     return True

@@ -9,7 +9,8 @@ from typing import Any
 from livekit.agents import NOT_GIVEN, NotGiven, llm, stt, tts
 
 from hostline.conversation import Userdata
-from hostline.conversation.call import Call, CallSession
+from hostline.conversation.agent_session import AnyAgentSession
+from hostline.conversation.call import Call
 from hostline.conversation.card_filter import filter_cards
 from hostline.language.fit import answer_fit
 from hostline.offline import OfflineLLM
@@ -42,7 +43,7 @@ class Assembly:
         self._language = journal.config.language.partition("-")[0]
         self._lineup = runtime.providers.lineup(journal.config)
 
-    async def build(self, cleanup: AsyncExitStack) -> CallSession:
+    async def build(self, cleanup: AsyncExitStack) -> AnyAgentSession:
         runtime, lineup, audio = self._runtime, self._lineup, self._call.audio
         supervisor = self._supervisor = Supervisor(
             runtime.settings, runtime.health, self._call, self._charge, audio, self._config.background and not audio
@@ -67,11 +68,11 @@ class Assembly:
             manner = (self._config.voice_id, self._language)
             voice = FailoverTTS(providers(lineup.tts, self._voice), supervisor, runtime.speech_cache, manner)
         shortcuts = runtime.settings.shortcuts and self._language == "en"
-        self._session = CallSession(
+        self._session = AnyAgentSession(
             llm=FailoverLLM(providers(lineup.llm, self._model), supervisor, shortcuts=shortcuts),
             tts=voice,
             vad=None,
-            userdata=self._userdata,
+            userdata=self._userdata.unwrapped(),
             max_tool_steps=self._config.max_tool_rounds - 1,  # LiveKit counts the rounds after the first.
             # `hostline.turns` takes the turns. Left to its defaults, LiveKit would send audio to its cloud to do so.
             turn_handling={

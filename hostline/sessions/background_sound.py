@@ -11,7 +11,7 @@ from livekit import agents as lk
 
 from hostline.audio import read_audio
 from hostline.conversation import BaseAgent, stock_lines
-from hostline.conversation.call import CallSession
+from hostline.conversation.agent_session import AnyAgentSession
 from hostline.errors import HostlineError
 from hostline.transports.backdrop import Backdrop, Samples
 from hostline.turns.activity import Activity
@@ -25,7 +25,7 @@ CHIME_EVERY_S = 1.6
 
 class BackgroundSound:
     def __init__(
-        self, session: CallSession, activity: Activity, backdrop: Backdrop, thinking: Literal["on", "off"] | Path
+        self, session: AnyAgentSession, activity: Activity, backdrop: Backdrop, thinking: Literal["on", "off"] | Path
     ) -> None:
         self._session = session
         self._activity = activity
@@ -33,19 +33,21 @@ class BackgroundSound:
         self._thinking = thinking
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._was_using_tools = False
-        session.on("conversation_item_added", self._on_item)
+        self._agent: lk.Agent | None = None
         activity.watch(self._on_activity)
-        self._change_ambience()
+        activity.watch(self._follow_agent)
+        self._follow_agent()
 
     async def aclose(self) -> None:
         await lk.utils.aio.cancel_and_wait(*self._tasks.values())
 
-    def _on_item(self, event: lk.ConversationItemAddedEvent) -> None:
-        if isinstance(event.item, lk.llm.AgentHandoff):
-            self._change_ambience()
-
-    def _change_ambience(self) -> None:
-        self._start("ambience", self._play_ambience(self._session.current_agent))
+    def _follow_agent(self) -> None:
+        session = self._session
+        if session.is_closing or session.is_handing_off or session.task_depth or session.current_agent is self._agent:
+            return
+        self._agent = agent = session.current_agent
+        sound = agent.ambience() if isinstance(agent, BaseAgent) else None
+        self._start("ambience", self._play("ambience", sound, AMBIENCE_RMS))
 
     def _on_activity(self) -> None:
         using = self._activity.using_tools and self._thinking != "off" and not self._activity.closing
@@ -57,11 +59,6 @@ class BackgroundSound:
         if layer in self._tasks:
             self._tasks[layer].cancel()
         self._tasks[layer] = asyncio.create_task(work)
-
-    async def _play_ambience(self, agent: lk.Agent) -> None:
-        if isinstance(agent, BaseAgent):
-            await agent.entered.wait()
-        await self._play("ambience", agent.ambience() if isinstance(agent, BaseAgent) else None, AMBIENCE_RMS)
 
     async def _play_thinking(self) -> None:
         await asyncio.sleep(stock_lines.HOLD_AFTER_S)

@@ -74,6 +74,10 @@ class Snapshot(BaseModel):
     """The stored part of a session that changes as it goes. With its turns, it is enough to resume from."""
 
     agent: str
+    resume_agent: str | None = None
+    """The last agent that the app lists. `agent` may be a task, or one that cannot be made again."""
+    is_entering: bool = False
+    """Its `on_enter` has not returned, so it is run again."""
     started: bool = False
     ended_at: datetime | None = None
     awaiting: str | None = None

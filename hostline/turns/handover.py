@@ -9,7 +9,7 @@ from typing import Any
 
 from livekit import agents as lk
 
-from hostline.conversation.call import CallSession
+from hostline.conversation.agent_session import AnyAgentSession
 from hostline.conversation.history import DOUBTFUL, EARLY, LATE, SPEAKER
 from hostline.conversation.interruptible import Interruptible, Interruption
 from hostline.turns.listener import Listener
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 class Handover:
-    def __init__(self, session: CallSession, speakers: Speakers, on_close: Callable[[Listener], None]) -> None:
+    def __init__(self, session: AnyAgentSession, speakers: Speakers, on_close: Callable[[Listener], None]) -> None:
         self._session = session
         self._speakers = speakers
         self._on_close = on_close
@@ -41,7 +41,7 @@ class Handover:
 
     def note(self, listeners: Sequence[Listener]) -> None:
         for message in self._messages(listeners):
-            self._add_to_history(message)
+            self._session.add_to_history(message)
 
     async def wait(self) -> None:
         """Until the agent has been given whatever was taken."""
@@ -85,23 +85,15 @@ class Handover:
         try:
             if earlier:
                 for message in earlier:
-                    self._add_to_history(message)
+                    self._session.add_to_history(message)
                 context = lk.llm.ChatContext([*agent.chat_ctx.items, *earlier])
                 await agent.update_chat_ctx(context, exclude_invalid_function_calls=False)
-            context = agent.chat_ctx.copy()
-            await agent.on_user_turn_completed(context, new_message=last)
             with suppress(RuntimeError):  # The call may be closing.
-                self._session.generate_reply(user_input=last, chat_ctx=context, input_modality="audio")
-        except lk.StopResponse:
-            self._add_to_history(last)
+                await self._session.take_turn(last, "audio")
         finally:
             self.under_way = False
         if cutter and cutter.cut_off and isinstance(agent, Interruptible):
             self._start(agent.on_interrupted(Interruption(cutter.cut_off, cutter.words, self._interrupted_in_a_row)))
-
-    def _add_to_history(self, message: lk.llm.ChatMessage) -> None:
-        self._session.history.insert(message)
-        self._session.emit("conversation_item_added", lk.ConversationItemAddedEvent(item=message))
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)

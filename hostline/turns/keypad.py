@@ -40,7 +40,7 @@ class Keypad:
         expected = expected_answer(self._session)
         self._digits = "" if key == "*" else self._digits + key.strip("#")
         is_whole = {
-            "phone": bool(parse_phone(self._digits, self._session.userdata.phone_region())),
+            "phone": bool(parse_phone(self._digits, self._session.call.userdata.phone_region())),
             YES_OR_NO: True,
             ANYTHING_ELSE: True,
             "": self._digits == "0",

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from livekit.agents import llm
 
-from hostline.conversation import BaseAgent
-from hostline.conversation.call import CallSession
+from hostline.conversation.agent_session import AnyAgentSession
 from hostline.language import parse_digits
 from hostline.providers.failover.dialogue import FailoverLLM
 from hostline.turns.utterance import Utterance
@@ -16,13 +15,13 @@ MOST_GUESSES = 3
 MOST_DIGITS = 6
 
 
-def think_ahead(session: CallSession, utterance: Utterance, message: Callable[[], llm.ChatMessage | None]) -> None:
-    words, agent, model = utterance.words, session.current_agent, session.llm
+def think_ahead(session: AnyAgentSession, utterance: Utterance, message: Callable[[], llm.ChatMessage | None]) -> None:
+    words, model = utterance.words, session.llm
     # A draft from before the last sound cannot hold the last word.
     is_fresh = utterance.quiet_s >= QUIET_S and utterance.transcribed_at > utterance.ended_at
     if not is_fresh or words in utterance.guesses or len(utterance.guesses) >= MOST_GUESSES:
         return
     utterance.guesses.append(words)
     turn = message() if len(parse_digits(words)) <= MOST_DIGITS else None
-    if turn and isinstance(agent, BaseAgent) and isinstance(model, FailoverLLM):
-        model.start_early(*agent.prompt_for(turn))
+    if turn and isinstance(model, FailoverLLM) and (prompt := session.prompt_for(turn)):
+        model.start_early(*prompt)

@@ -35,7 +35,11 @@ async def test_every_change_of_agent_is_seen():
     assert not session.is_closing
     await session.aclose()
     assert session.is_closing
-    assert changes == [(default_id(FrontDoor), "enter"), ("quick_task", "enter_task"), ("front_door", "return_from_task")]
+    assert changes == [
+        (default_id(FrontDoor), "enter"),
+        ("quick_task", "enter_task"),
+        ("front_door", "return_from_task"),
+    ]
 
 
 async def test_plugins_find_the_http_session_that_is_lent():

@@ -46,7 +46,7 @@ async def test_console(agent, variables):
 async def test_call_page(agent, vendors, variables, tmp_path):
     sound = await asyncio.to_thread(speech, SOUND)
     async with AsyncExitStack() as cleanup:
-        server = await asyncio.to_thread(cleanup.enter_context, Server(tmp_path, "--app", str(APP_FILE), **variables))
+        server = await asyncio.to_thread(cleanup.enter_context, Server(tmp_path, app=APP_FILE, **variables))
         async with server.call(await asyncio.to_thread(server.create)) as call:
             await call.greeted()
             for turn in PLAYS[agent][1]:
