@@ -121,7 +121,7 @@ def _speaking(function: Callable[..., Any]) -> Callable[..., Any]:
 
     # Every argument may be left out, so that a model is never forced to invent one: the caller is asked.
     keyword = inspect.Parameter.KEYWORD_ONLY
-    parameters = [*signature.parameters.values()][:is_method] + [inspect.Parameter(CONTEXT, keyword)]
+    parameters = [*list(signature.parameters.values())[:is_method], inspect.Parameter(CONTEXT, keyword)]
     parameters += [inspect.Parameter(name, keyword, default=None) for name in names]
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {CONTEXT: RunContext} | {name: types[name] | None for name in names}

@@ -12,7 +12,6 @@ from aiohttp import web
 
 from hostline import App, BaseAgent, HostlineError, Reply, SessionConfig, Settings, Userdata, tool
 from hostline.conversation import stock_lines
-from hostline.errors import HostlineError
 from hostline.providers.local.piper import PiperModel, PiperTTS
 from hostline.providers.registry import Providers
 from hostline.speaking.style import Style
