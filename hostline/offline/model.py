@@ -7,6 +7,7 @@ from typing import Any
 
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, NOT_GIVEN, APIConnectOptions, NotGivenOr, llm, utils
 
+from hostline.compat.plugins import ModelStream
 from hostline.conversation.call import Call
 from hostline.conversation.history import is_message
 from hostline.conversation.reply import Material, Outcome
@@ -69,15 +70,14 @@ class OfflineLLM(llm.LLM[Any]):
         return call or "Sorry, I didn't get that. Could you say it another way?"
 
 
-class _Stream(llm.LLMStream):
+class _Stream(ModelStream[OfflineLLM]):
     async def _run(self) -> None:
-        assert isinstance(self._llm, OfflineLLM)
-        response = await asyncio.to_thread(self._llm.respond, self._chat_ctx, self._tools)
+        response = await asyncio.to_thread(self.model.respond, self.chat_ctx, self.tools)
         if isinstance(response, str):
             delta = llm.ChoiceDelta(role="assistant", content=response)
         else:
             delta = llm.ChoiceDelta(role="assistant", tool_calls=response.for_livekit())
-        self._event_ch.send_nowait(llm.ChatChunk(id=utils.shortuuid("offline_"), delta=delta))
+        self.send(llm.ChatChunk(id=utils.shortuuid("offline_"), delta=delta))
 
 
 def _read_out(result: llm.FunctionCallOutput) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 from livekit import agents as lk
 from livekit.agents import NOT_GIVEN, NotGivenOr, llm
 
+from hostline.compat.plugins import ModelStream
 from hostline.processes import kill_group
 from hostline.providers.claude_prompting import read_reply, write_prompts
 
@@ -105,20 +106,19 @@ class ClaudeCliLLM(llm.LLM[Any]):
         )
 
 
-class _Stream(llm.LLMStream):
+class _Stream(ModelStream[ClaudeCliLLM]):
     async def _run(self) -> None:
-        assert isinstance(self._llm, ClaudeCliLLM)
-        *events, result = await self._llm.run(*write_prompts(self._chat_ctx.items, self._tools))
+        *events, result = await self.model.run(*write_prompts(self.chat_ctx.items, self.tools))
         request_id = lk.utils.shortuuid("claude_")
         try:
             usage = _usage(result.get("usage") or {})
             try:
                 # Nothing is sent before the result, because a failure's text arrives as an assistant message.
                 _raise_if_failed(events, result)
-                delta = read_reply(events, may_call=bool(self._tools))
-                self._event_ch.send_nowait(llm.ChatChunk(id=request_id, delta=delta))
+                delta = read_reply(events, may_call=bool(self.tools))
+                self.send(llm.ChatChunk(id=request_id, delta=delta))
             finally:
-                self._event_ch.send_nowait(llm.ChatChunk(id=request_id, usage=usage))
+                self.send(llm.ChatChunk(id=request_id, usage=usage))
         except (AttributeError, KeyError, TypeError, ValueError):
             raise lk.APIError("The Claude command's output was malformed.") from None
 

@@ -4,8 +4,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from livekit.agents.inference.llm import min_reasoning_effort
-
+from hostline.compat.plugins import min_reasoning_effort
 from hostline.providers.choice import Choice, base_url
 from hostline.providers.defaults import model_of
 from hostline.settings import Settings

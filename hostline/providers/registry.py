@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from hostline.conversation import BaseAgent
 from hostline.conversation.dialogue_agent import DialogueAgent
@@ -16,11 +16,29 @@ from hostline.providers.local.embeddings import Embedder
 from hostline.providers.local.model import LocalModel
 from hostline.providers.local.piper import PiperModel
 from hostline.providers.local.whisper import WhisperModel
-from hostline.sessions.config import SessionConfig
 from hostline.settings import Settings
 
 ModelT = TypeVar("ModelT", bound=LocalModel[Any])
 MAX_LOCAL_MODELS = 12
+
+
+class Overrides(Protocol):
+    """The part of a session's config that changes its providers."""
+
+    @property
+    def stt_provider(self) -> str | None: ...
+    @property
+    def llm_provider(self) -> str | None: ...
+    @property
+    def llm_model(self) -> str | None: ...
+    @property
+    def tts_provider(self) -> str | None: ...
+    @property
+    def voice_id(self) -> str | None: ...
+
+
+class _NoOverrides:
+    stt_provider = llm_provider = llm_model = tts_provider = voice_id = None
 
 
 @dataclass(frozen=True)
@@ -49,10 +67,10 @@ class Providers:
         self._models: dict[tuple[type, str | None], Any] = {}
         self.embedder = self._shared(Embedder, settings.embeddings)
         self.matcher = IntentMatcher(self.embedder.embed)
-        for vendor in self.lineup(SessionConfig()).vendors():
+        for vendor in self.lineup(_NoOverrides()).vendors():
             import_plugin(vendor)
 
-    def lineup(self, config: SessionConfig) -> Lineup:
+    def lineup(self, config: Overrides) -> Lineup:
         models = choose("llm", self._settings, config.llm_provider, self._managed_agents)
         if config.llm_model:
             models[0] = Choice("llm", models[0].provider, config.llm_model)
@@ -61,7 +79,7 @@ class Providers:
             voices[0] = Choice("tts", "piper", config.voice_id)
         return Lineup(choose("stt", self._settings, config.stt_provider), models, voices)
 
-    def local_models(self, config: SessionConfig, *, audio: bool) -> list[LocalModel[Any]]:
+    def local_models(self, config: Overrides, *, audio: bool) -> list[LocalModel[Any]]:
         """In the order that a call needs them."""
         lineup = self.lineup(config)
         voices = [self.voice(c.model) for c in lineup.tts if audio and c.provider == "piper"]
@@ -72,7 +90,7 @@ class Providers:
         topics = [Topics(self.embedder)] if self._settings.knowledge_embeddings == "local" else []
         return [*voices, *ears, *(self._taggers if tags else []), *([self.embedder] if embeds else []), *topics]
 
-    async def fetch(self, config: SessionConfig, *, audio: bool) -> None:
+    async def fetch(self, config: Overrides, *, audio: bool) -> None:
         for model in self.local_models(config, audio=audio):
             try:
                 await asyncio.to_thread(model.fetch)
@@ -83,7 +101,7 @@ class Providers:
 
     def load(self, *, audio: bool) -> None:
         """Blocks until the default providers can answer at full speed."""
-        for model in self.local_models(SessionConfig(), audio=audio):
+        for model in self.local_models(_NoOverrides(), audio=audio):
             model.load()
 
     def voice(self, name: str | None) -> PiperModel:

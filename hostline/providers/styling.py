@@ -1,12 +1,10 @@
 """Asks a voice for one piece of speech, in a style, in the terms of its provider."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 from livekit.agents import APIConnectOptions, tts
 
+from hostline.compat.plugins import speaking_with
 from hostline.speaking.style import Style
 
 # From Cartesia's documentation. Its plugin would let speeds up to 2 through.
@@ -24,7 +22,7 @@ def request_speech(
     provider: str, plugin: tts.TTS[Any], text: str, style: Style, voice: str | None, conn_options: APIConnectOptions
 ) -> tts.ChunkedStream | tts.SynthesizeStream:
     options = _options(provider, plugin.model, style, voice)
-    with _in_force(plugin, {name: value for name, value in options.items() if value}):
+    with speaking_with(plugin, {name: value for name, value in options.items() if value}):
         # Deepgram's open socket is tied to the voice that it was opened with.
         if not plugin.capabilities.streaming or options.get("model"):
             return plugin.synthesize(text, conn_options=conn_options)
@@ -42,16 +40,3 @@ def _options(provider: str, model: str, style: Style, voice: str | None) -> dict
         emotion = None if model in OPENAI_MODELS_WITHOUT_INSTRUCTIONS else style.emotion
         return {"voice": voice, "speed": style.speed, "instructions": emotion and OPENAI_INSTRUCTIONS[emotion]}
     return {"model": voice} if provider == "deepgram" else {}
-
-
-@contextmanager
-def _in_force(plugin: Any, options: dict[str, object]) -> Iterator[None]:
-    """A request copies its plugin's options as it is made. They are private, but `update_options` cannot be undone."""
-    if not options:
-        yield
-        return
-    usual, plugin._opts = plugin._opts, replace(plugin._opts, **options)
-    try:
-        yield
-    finally:
-        plugin._opts = usual

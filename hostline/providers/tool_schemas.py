@@ -6,7 +6,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from livekit.agents import llm
-from livekit.agents.llm.tool_context import RawFunctionToolInfo
 
 Schema = dict[str, Any]
 _schemas: WeakKeyDictionary[Callable[..., Any], dict[tuple[str, str | None, bool], Schema]] = WeakKeyDictionary()
@@ -23,7 +22,7 @@ def _described(tool: llm.FunctionTool[..., Any], strict: bool) -> llm.Tool:
     if key not in known:
         build = llm.utils.build_strict_openai_schema if strict else llm.utils.build_legacy_openai_schema
         known[key] = build(tool)["function"]
-    return llm.RawFunctionTool(_never_run, RawFunctionToolInfo(tool.info.name, known[key], tool.info.flags))
+    return llm.function_tool(_never_run, raw_schema=known[key], flags=tool.info.flags)
 
 
 async def _never_run() -> None:

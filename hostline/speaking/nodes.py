@@ -1,8 +1,7 @@
 """What an agent's `tts_node` and `transcription_node` do."""
 
-from abc import abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterable, Mapping
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from livekit import rtc
 from livekit.agents import tts
@@ -17,8 +16,8 @@ PIECE_TEXT = "text"
 """The key in a frame's `userdata`, on the first frame of each piece only. Joined, the texts are the message."""
 
 
-class ExpressiveTTS(tts.TTS[Any]):
-    @abstractmethod
+@runtime_checkable
+class ExpressiveTTS(Protocol):
     def perform(self, text: str, style: Style, voices: Mapping[str, str], *, fixed: bool = False) -> tts.ChunkedStream:
         """`synthesize` in a style, and in the voice that `voices` names for whichever provider speaks.
 

@@ -14,6 +14,7 @@ from livekit.agents import (
     utils,
 )
 
+from hostline.compat.plugins import ModelStream
 from hostline.conversation import stock_lines
 from hostline.conversation.history import STATE_MESSAGE_ID, is_message
 from hostline.offline.filling import ToolCall
@@ -97,7 +98,7 @@ class FailoverLLM(llm.LLM[Any]):
         return _Stream(self, Prompt(chat_ctx, tools or [], tool_choice))
 
 
-class _Stream(llm.LLMStream):
+class _Stream(ModelStream[FailoverLLM]):
     def __init__(self, failover: FailoverLLM, prompt: Prompt) -> None:
         super().__init__(failover, chat_ctx=prompt.chat_ctx, tools=prompt.tools, conn_options=ONE_TRY)
         self._models = failover.models
@@ -113,7 +114,7 @@ class _Stream(llm.LLMStream):
         if shortcut := await self._find_shortcut(self._prompt):
             self._supervisor.sound_due_at = asyncio.get_running_loop().time() + stock_lines.HOLD_AFTER_S
             delta = llm.ChoiceDelta(role="assistant", tool_calls=shortcut.for_livekit())
-            return self._event_ch.send_nowait(llm.ChatChunk(id=self._id, delta=delta))
+            return self.send(llm.ChatChunk(id=self._id, delta=delta))
         late, self._supervisor.running_late = self._supervisor.running_late, False
         loop, hold_after_s = asyncio.get_running_loop(), 0 if late else stock_lines.HOLD_AFTER_S
         holding = loop.call_later(hold_after_s, self._hold)
@@ -186,7 +187,7 @@ class _Stream(llm.LLMStream):
         return None if acceptable else APIConnectionError("empty answer")
 
     def _after_a_tool(self) -> bool:
-        conversation = [item for item in self._chat_ctx.items if not is_message(item, "system")]
+        conversation = [item for item in self.chat_ctx.items if not is_message(item, "system")]
         return bool(conversation) and conversation[-1].type == "function_call_output"
 
     def _finish(self, answer: ModelRequest) -> None:
@@ -199,7 +200,7 @@ class _Stream(llm.LLMStream):
             calls = []
             self._send("" if answer.text.strip() else stock_lines.COULD_NOT_FINISH)
         delta = llm.ChoiceDelta(role="assistant", tool_calls=calls, extra=answer.extra or None)
-        self._event_ch.send_nowait(llm.ChatChunk(id=self._id, delta=delta))
+        self.send(llm.ChatChunk(id=self._id, delta=delta))
 
     def _hold(self) -> None:
         if self._supervisor.audio and not self._has_spoken:
@@ -211,8 +212,8 @@ class _Stream(llm.LLMStream):
             self._send(text)
 
     def _send(self, text: str) -> None:
-        if text and not self._event_ch.closed:
+        if text:
             self._has_spoken = True
             delta = llm.ChoiceDelta(role="assistant")
             delta.content = text if isinstance(text, Spoken) else Spoken(text)  # Validation would drop its style.
-            self._event_ch.send_nowait(llm.ChatChunk(id=self._id, delta=delta))
+            self.send(llm.ChatChunk(id=self._id, delta=delta))

@@ -10,6 +10,7 @@ from typing import Any
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, tts, utils
 
 from hostline.audio import Converter, read_audio
+from hostline.compat.plugins import SpeechStream
 from hostline.conversation import stock_lines
 from hostline.providers.failover.backoff import is_crowded, is_transient
 from hostline.providers.failover.local_voices import LocalVoices
@@ -18,7 +19,6 @@ from hostline.providers.local.piper import PiperTTS
 from hostline.providers.speech_cache import SpeechCache
 from hostline.providers.styling import request_speech
 from hostline.providers.usage import Usage
-from hostline.speaking.nodes import ExpressiveTTS
 from hostline.speaking.style import Style
 from hostline.waiting import within
 
@@ -39,7 +39,7 @@ def stored_clips() -> dict[str, bytes]:
     return {path.stem: read_audio(path, SAMPLE_RATE) for path in CLIPS.glob("*.ogg")}
 
 
-class FailoverTTS(ExpressiveTTS):
+class FailoverTTS(tts.TTS[Any]):
     def __init__(self, voices: Sequence[Voice], supervisor: Supervisor, cache: SpeechCache, manner: object) -> None:
         """`manner` is whatever else about the call changes how its voices sound."""
         super().__init__(capabilities=tts.TTSCapabilities(streaming=False), sample_rate=SAMPLE_RATE, num_channels=1)
@@ -63,9 +63,7 @@ class FailoverTTS(ExpressiveTTS):
         return _Sentence(self, text, replace(style), voices, fixed)
 
 
-class _Sentence(tts.ChunkedStream):
-    _tts: FailoverTTS
-
+class _Sentence(SpeechStream[FailoverTTS]):
     def __init__(
         self, failover: FailoverTTS, text: str, style: Style, voice_names: Mapping[str, str], fixed: bool
     ) -> None:
@@ -79,7 +77,7 @@ class _Sentence(tts.ChunkedStream):
         output_emitter.initialize(
             request_id=utils.shortuuid(), sample_rate=SAMPLE_RATE, num_channels=1, mime_type="audio/pcm"
         )
-        voices, supervisor = self._tts.voices, self._tts.supervisor
+        voices, supervisor = self.engine.voices, self.engine.supervisor
         if not voices or not any(character.isalnum() for character in self.input_text):
             output_emitter.push(bytes(SAMPLE_RATE // 50))  # LiveKit takes no audio at all for a failure.
             return
@@ -95,7 +93,7 @@ class _Sentence(tts.ChunkedStream):
         while voices:
             voice, attempts = voices[0], attempts + 1
             key = self._cache_key(voice, self._voice_names.get(voice.choice.provider))
-            if self._fixed and attempts == 1 and (pcm := await self._tts.cache.get(key)):
+            if self._fixed and attempts == 1 and (pcm := await self.engine.cache.get(key)):
                 supervisor.sound_due_at = None
                 return self._output.push(pcm)
             # The stored line is in the local voice, so it never breaks into a hosted one that is working.
@@ -120,25 +118,25 @@ class _Sentence(tts.ChunkedStream):
         return self._play("cannot_go_on")
 
     def _cache_key(self, voice: Voice, name: str | None) -> str:
-        where = voice.choice.identity(self._tts.supervisor.settings)
+        where = voice.choice.identity(self.engine.supervisor.settings)
         return SpeechCache.key(
-            where, name or voice.plugin.model, voice.plugin.model, self._tts.manner, self._style, self.input_text
+            where, name or voice.plugin.model, voice.plugin.model, self.engine.manner, self._style, self.input_text
         )
 
     def _cover_if_late(self) -> None:
-        supervisor = self._tts.supervisor
+        supervisor = self.engine.supervisor
         if supervisor.sound_due_at is not None and self._covering is None:
             self._covering = asyncio.get_running_loop().call_at(supervisor.sound_due_at, self._cover)
 
     def _cover(self) -> None:
-        if self._tts.supervisor.sound_due_at is not None:
+        if self.engine.supervisor.sound_due_at is not None:
             self._play("holding")
 
     async def _speak(self, voice: Voice, *, patient: bool) -> None:
-        plugin, patience_s = voice.plugin, self._tts.supervisor.settings.patience_s
+        plugin, patience_s = voice.plugin, self.engine.supervisor.settings.patience_s
         provider, name = voice.choice.provider, self._voice_names.get(voice.choice.provider)
         if isinstance(plugin, PiperTTS):
-            plugin = plugin.styled(self._style, await self._tts.local_voices.find(name, plugin.piper))
+            plugin = plugin.styled(self._style, await self.engine.local_voices.find(name, plugin.piper))
             name = plugin.model  # The usual voice may be standing in.
         hurried = plugin.capabilities.streaming and not patient
         silence_s = None if voice.choice.local else patience_s * (STREAMING_SHARE if hurried else 1)
@@ -147,7 +145,7 @@ class _Sentence(tts.ChunkedStream):
         try:
             async with request_speech(provider, plugin, self.input_text, self._style, name, ONE_TRY) as stream:
                 while audio := await within(anext(stream, None), silence_s):
-                    billed, self._tts.supervisor.sound_due_at = True, None
+                    billed, self.engine.supervisor.sound_due_at = True, None
                     self._output.push(pcm := converter.push(audio.frame.data.tobytes()))
                     made += pcm
         except asyncio.CancelledError:
@@ -157,14 +155,14 @@ class _Sentence(tts.ChunkedStream):
             if billed and not voice.choice.local:
                 characters = len(self.input_text) + PADDING_CHARACTERS.get(provider, 0)
                 model = name if name and provider == "deepgram" else plugin.model  # Its voices are its models.
-                self._tts.supervisor.charge(voice.choice, model, Usage(requests=1, characters=characters))
+                self.engine.supervisor.charge(voice.choice, model, Usage(requests=1, characters=characters))
         if pcm := converter.flush():
             self._output.push(pcm)
             made += pcm
         if self._fixed:
-            self._tts.cache.put(self._cache_key(voice, name), bytes(made))
+            self.engine.cache.put(self._cache_key(voice, name), bytes(made))
 
     def _play(self, clip: str) -> None:
-        self._tts.supervisor.sound_due_at = None
+        self.engine.supervisor.sound_due_at = None
         self._output.push(stored_clips()[clip])
         self._output.flush()

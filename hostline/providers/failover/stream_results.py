@@ -3,9 +3,10 @@
 import math
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Any
 
 from livekit.agents import stt
+
+from hostline.compat.plugins import report_every_final
 
 # A provider gives a word's end less exactly than voice detection does, and waits out a pause before it answers.
 AFTER_LAST_WORD_S = 0.2
@@ -25,7 +26,7 @@ class Result:
 
 async def results(provider: str, stream: stt.RecognizeStream) -> AsyncIterator[Result]:
     if provider == "deepgram":
-        _report_every_final(stream)
+        report_every_final(stream)
     async for event in stream:
         if event.type in KINDS and event.alternatives:
             heard, final = event.alternatives[0], event.type == stt.SpeechEventType.FINAL_TRANSCRIPT
@@ -33,22 +34,3 @@ async def results(provider: str, stream: stt.RecognizeStream) -> AsyncIterator[R
             reach_s = math.inf if words_end_s is None else words_end_s + AFTER_LAST_WORD_S
             reach_s = (heard.metadata or {}).get("reach_s", reach_s)
             yield Result(heard.text.strip(), heard.speaker_id, final, words_end_s, reach_s)
-
-
-def _report_every_final(stream: Any) -> None:
-    """The plugin drops a final with no words, and the span of audio that a final covers. This uses its privates."""
-    from livekit.plugins.deepgram.stt import live_transcription_to_speech_data
-
-    usual = stream._process_stream_event
-
-    def process(message: dict[str, Any]) -> None:
-        if message["type"] != "Results" or not message["is_final"]:
-            usual(message)
-            return
-        heard, *_ = live_transcription_to_speech_data(
-            stream._opts.language, message, is_final=True, start_time_offset=0
-        )
-        heard.metadata = {"reach_s": message["start"] + message["duration"]}
-        stream._event_ch.send_nowait(stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[heard]))
-
-    stream._process_stream_event = process

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, tts, utils
 
+from hostline.compat.plugins import SpeechStream
 from hostline.errors import HostlineError
 from hostline.language import speakable
 from hostline.providers.local.clauses import ends_sentence, split_clauses
@@ -135,11 +136,9 @@ class PiperTTS(tts.TTS[None]):
         return _ClauseStream(tts=self, input_text=text, conn_options=conn_options)
 
 
-class _ClauseStream(tts.ChunkedStream):
-    _tts: PiperTTS
-
+class _ClauseStream(SpeechStream[PiperTTS]):
     async def _run(self, output_emitter: tts.AudioEmitter) -> None:
-        piper, rate = self._tts.piper, self._tts.sample_rate
+        piper, rate = self.engine.piper, self.engine.sample_rate
         output_emitter.initialize(request_id=utils.shortuuid(), sample_rate=rate, num_channels=1, mime_type="audio/pcm")
         # This may load the model, so it has no deadline.
         clauses = await run_in_thread("Piper", partial(piper.clauses, self.input_text))
@@ -147,8 +146,8 @@ class _ClauseStream(tts.ChunkedStream):
             # LiveKit counts text that gives no audio as a provider failure.
             output_emitter.push(bytes(2 * (rate // 50)))
         for clause in clauses:
-            work = partial(piper.say_clause, clause, speed=self._tts.speed, volume=self._tts.volume)
-            output_emitter.push(await run_in_thread("Piper", work, timeout_s=self._conn_options.timeout))
+            work = partial(piper.say_clause, clause, speed=self.engine.speed, volume=self.engine.volume)
+            output_emitter.push(await run_in_thread("Piper", work, timeout_s=self.timeout_s))
             output_emitter.flush()
 
 

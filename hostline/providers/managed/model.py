@@ -9,6 +9,7 @@ from typing import Any
 from livekit import agents as lk
 from livekit.agents import NOT_GIVEN, NotGivenOr, llm
 
+from hostline.compat.plugins import ModelStream
 from hostline.providers.managed.protocol import AssistantMessage, ManagedAgent, ManagedEvent, TurnCompleted, TurnFailed
 
 CREATION_GRACE_S = 2
@@ -99,15 +100,14 @@ class ManagedLLM(llm.LLM[Any]):
         self._remote_sessions[self._agent.name] = await self._agent.create_session(self._initial_context)
 
 
-class _Stream(llm.LLMStream):
+class _Stream(ModelStream[ManagedLLM]):
     async def _run(self) -> None:
-        assert isinstance(self._llm, ManagedLLM)
         request_id, gap = lk.utils.shortuuid("managed_"), ""
         try:
-            async with aclosing(self._llm.answer(self._chat_ctx.items)) as lines:
+            async with aclosing(self.model.answer(self.chat_ctx.items)) as lines:
                 async for line in lines:
                     delta, gap = llm.ChoiceDelta(role="assistant", content=gap + line), " "
-                    self._event_ch.send_nowait(llm.ChatChunk(id=request_id, delta=delta))
+                    self.send(llm.ChatChunk(id=request_id, delta=delta))
         except lk.APIError:
             raise
         except Exception as error:

@@ -1,0 +1,1 @@
+"""Every use of something that LiveKit keeps private."""
