@@ -14,6 +14,7 @@ from hostline.errors import HostlineError
 from hostline.export import Export
 from hostline.guest import Guest
 from hostline.providers.managed.protocol import ManagedAgent
+from hostline.providers.plugins import Factory, Plugins
 from hostline.resources import CallInfo, Resources, VenueCard
 from hostline.store import Database, Migrations
 
@@ -75,6 +76,11 @@ class App:
     """Tools that no agent has, but that a session's config may name."""
     course: str | None = None
     """`module:Class` of the `Course` that `train` follows."""
+    stt: Mapping[str, Factory] = field(default_factory=dict)
+    """Factories of LiveKit plugins, by the name that a failover list gives. So are the next three."""
+    llm: Mapping[str, Factory] = field(default_factory=dict)
+    tts: Mapping[str, Factory] = field(default_factory=dict)
+    vad: Mapping[str, Factory] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for agent in self.agents:
@@ -94,6 +100,15 @@ class App:
         named = {agent.name: agent for agent in self.agents}
         named.setdefault(Assistant.name, Assistant)
         return named
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        plugins = Plugins({"stt": self.stt, "llm": self.llm, "tts": self.tts, "vad": self.vad})
+        if clash := next((agent.name for agent in self.managed_agents if agent.name in self.llm), None):
+            raise HostlineError(f"The App has both an llm and a managed agent named {clash!r}. Rename one.")
+        for name, agent in self.agents_by_name.items():
+            plugins.check_voices(f"The agent {name}", getattr(agent, "voices", ()))
+        return plugins
 
     @cached_property
     def tools_by_name(self) -> dict[str, Tool]:

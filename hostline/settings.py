@@ -110,7 +110,7 @@ class Settings(BaseModel):
     interruption_mode: Literal["immediate", "after_sentence", "disabled"] = "immediate"
     push_to_talk: bool = False
     adaptive_turns: bool = True
-    vad: Annotated[Literal["silero", "bundled"], BeforeValidator(_lower)] = "bundled"
+    vad: Annotated[str, BeforeValidator(_lower)] = "bundled"
     silence_s: float = Field(default=10, ge=0, le=3600)
     thinking_sound: Literal["on", "off"] | UserPath = Field(default="on", union_mode="left_to_right")
     expressive: bool = False

@@ -66,7 +66,9 @@ async def _try_services(runtime: Runtime) -> tuple[list[str], list[str]]:
 
 def download_models(app_file: Path) -> None:
     app = load_app(app_file)
-    providers = Providers(load_settings(quiet=True), [agent.name for agent in app.managed_agents], app.agents)
+    providers = Providers(
+        load_settings(quiet=True), [agent.name for agent in app.managed_agents], app.agents, app.plugins
+    )
     for model in (*providers.local_models(SessionConfig(), audio=True), providers.voice(CALLER_VOICE)):
         model.fetch()
         print(f"Ready: {model.name}")

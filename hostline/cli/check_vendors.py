@@ -6,8 +6,8 @@ from livekit.agents import llm
 
 from hostline.conversation import Userdata
 from hostline.errors import HostlineError
-from hostline.providers.choice import VENDORS, Choice
-from hostline.providers.defaults import model_of
+from hostline.providers.choice import Choice
+from hostline.providers.defaults import full_name
 from hostline.providers.probe import model_notice
 from hostline.providers.trial import Trials, open_trials
 from hostline.sessions.config import SessionConfig
@@ -22,13 +22,13 @@ async def try_vendors(runtime: Runtime) -> tuple[list[str], list[str]]:
     problems: list[str] = []
     notices: list[str] = []
     await runtime.health.refresh()
-    async with open_trials(runtime.settings) as trials:
+    async with open_trials(runtime.settings, runtime.app.plugins) as trials:
         for choice in runtime.providers.lineup(SessionConfig()).choices():
-            if choice.provider not in VENDORS:
+            if not choice.hosted:
                 if not choice.local:
                     print(f"{choice}: not tried. Use `run` to try it.")
                 continue
-            name = f"{choice.provider}:{model_of(choice)} ({STAGE_NAMES[choice.stage]})"
+            name = f"{full_name(choice)} ({STAGE_NAMES[choice.stage]})"
             try:
                 await _try(runtime, trials, choice)
             except HostlineError as error:

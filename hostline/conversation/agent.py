@@ -22,7 +22,6 @@ from hostline.conversation.interruptible import Interruptible
 from hostline.conversation.speaker import Speaker
 from hostline.conversation.tool import Tool, hints_of
 from hostline.conversation.userdata import Userdata
-from hostline.providers.choice import PROVIDERS
 from hostline.speaking.answer import FORMAT_PROMPT
 from hostline.speaking.nodes import sayable, speak
 
@@ -42,12 +41,6 @@ class BaseAgent(Speaker, Interruptible, Agent, Generic[UserdataT]):
     manners: ClassVar[Path] = MANNERS
     worded_in: ClassVar[Sequence[str]] = ()
     """Packages that hold its lines, besides those of its class and its tools. Their fixed lines' audio is kept."""
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if unknown := cls.voices.keys() - PROVIDERS["tts"]:
-            known = ", ".join(PROVIDERS["tts"])
-            raise TypeError(f"{cls.__name__} has a voice for the unknown provider {unknown.pop()!r}. Use {known}.")
 
     def __init__(self) -> None:
         prompt = self.prompt.read_text("utf-8") if isinstance(self.prompt, Path) else self.prompt

@@ -20,6 +20,8 @@ LATE = "late"
 """It may be the rest of the caller's previous turn."""
 DOUBTFUL = "doubtful"
 """The transcriber was far from sure of it."""
+OWN_VOICE = "own_voice"
+"""In the `extra` of a message that a realtime model spoke. Its text is only that model's account of its audio."""
 
 
 @dataclass
@@ -44,11 +46,13 @@ def pending_question(items: Sequence[llm.ChatItem]) -> Pending | None:
             if item.role == "user":
                 pending.heard &= not item.extra.get(EARLY)
                 pending.answers += [text] if pending.heard else []
+            elif item.extra.get(OWN_VOICE):
+                pending = None
             elif item.role == "assistant" and _begins(asked_again := f"{CHECK_IN} {pending.question.text}", text):
                 pending.said, pending.answers = asked_again, []
-                pending.heard = not item.interrupted or _only_the_prompt_was_cut(pending, text)
+                pending.heard = _was_heard(pending, item)
             elif item.role == "assistant" and _begins(pending.said, text):
-                pending.heard = not item.interrupted or _only_the_prompt_was_cut(pending, text)
+                pending.heard = _was_heard(pending, item)
             elif item.role == "assistant" and not any(_begins(line, text) for line in tool_lines):
                 pending = None
     return pending
@@ -89,6 +93,12 @@ def _since_last_line(items: Sequence[llm.ChatItem]) -> Sequence[llm.ChatItem]:
         outcome = Outcome.of(items[index])
         spoke = spoke or bool(outcome and outcome.said and not outcome.aside)
     return items
+
+
+def _was_heard(pending: Pending, message: llm.ChatMessage) -> bool:
+    """A model that says only how a read-back begins was not interrupted, but has not read it back."""
+    played = message.text_content or ""
+    return (not message.interrupted and _begins(played, pending.said)) or _only_the_prompt_was_cut(pending, played)
 
 
 def _only_the_prompt_was_cut(pending: Pending, played: str) -> bool:

@@ -14,7 +14,7 @@ Stage = Literal["stt", "llm", "tts"]
 
 PROVIDERS: dict[Stage, tuple[str, ...]] = {
     "stt": ("deepgram", "assemblyai", "openai", "whisper"),
-    "llm": ("openai", "anthropic", "claude-cli", "remote", "offline"),
+    "llm": ("openai", "openai-realtime", "anthropic", "claude-cli", "remote", "offline"),
     "tts": ("cartesia", "openai", "deepgram", "piper"),
 }
 # With no list given: those of these that have a key, and then the local one.
@@ -28,22 +28,42 @@ class Choice:
     stage: Stage
     provider: str
     model: str | None = None
+    from_app: bool = False
+    """It is made by one of the app's factories."""
 
     @property
     def local(self) -> bool:
-        return self.provider in LOCAL
+        return self.provider in LOCAL and not self.from_app
+
+    @property
+    def vendor(self) -> str | None:
+        """Whose key and address in the settings it uses."""
+        name = self.provider.removesuffix("-realtime")
+        return name if name in VENDORS and not self.from_app else None
+
+    @property
+    def hosted(self) -> bool:
+        """It is a LiveKit plugin, and not a local model, a command or a managed agent."""
+        return self.from_app or self.vendor is not None
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.model}" if self.model else self.provider
 
     def identity(self, settings: Settings) -> str:
         """Differs when the address or key does, so that correcting either ends a remembered outage."""
-        account = f"{base_url(settings, self.provider)} {api_key(settings, self.provider)}"
+        name = self.vendor or self.provider
+        account = f"{base_url(settings, name)} {api_key(settings, name)}"
         return f"{self.stage} {self} {hashlib.sha256(account.encode()).hexdigest()[:8]}"
 
 
-def choose(stage: Stage, settings: Settings, override: str | None = None, own: Collection[str] = ()) -> list[Choice]:
-    """In failover order. `override` is a session's own list, and `own` names the app's managed agents."""
+def choose(
+    stage: Stage,
+    settings: Settings,
+    override: str | None = None,
+    own: Collection[str] = (),
+    plugins: Collection[str] = (),
+) -> list[Choice]:
+    """In failover order. `override` is a session's own list. The app has `own` managed agents, and `plugins`."""
     source = f"{stage}_provider" if override else f"HOSTLINE_{stage.upper()}"
     names: Sequence[str] = override.split(",") if override else getattr(settings, stage)
     if not names:
@@ -54,12 +74,13 @@ def choose(stage: Stage, settings: Settings, override: str | None = None, own: C
         provider, _, model = (part.strip() for part in name.partition(":"))
         if provider not in own:
             provider = provider.lower()
-            if provider not in PROVIDERS[stage]:
-                known = ", ".join([*PROVIDERS[stage], *own])
+            if provider not in (*PROVIDERS[stage], *plugins):
+                known = ", ".join([*PROVIDERS[stage], *plugins, *own])
                 raise InvalidRequest(f"{source} names the unknown provider {provider!r}. Use {known}.")
-            if lacking := _lacking(provider, settings):
-                raise InvalidRequest(f"{source} names {provider}, which is not set up. {lacking}")
-        choices.append(Choice(stage, provider, model or None))
+        choice = Choice(stage, provider, model or None, from_app=provider in plugins)
+        if provider not in (*own, *plugins) and (lacking := _lacking(choice.vendor or provider, settings)):
+            raise InvalidRequest(f"{source} names {provider}, which is not set up. {lacking}")
+        choices.append(choice)
     return choices
 
 

@@ -10,6 +10,7 @@ DEFAULT_MODELS: dict[tuple[Stage, str], str] = {
     ("stt", "assemblyai"): "universal-3-6-pro",
     ("stt", "openai"): "gpt-transcribe",
     ("llm", "openai"): "gpt-6-luna",
+    ("llm", "openai-realtime"): "gpt-realtime-2.1",
     ("llm", "anthropic"): "claude-haiku-5-5",
     ("tts", "cartesia"): "sonic-3",
     ("tts", "deepgram"): "aura-2-andromeda-en",
@@ -19,3 +20,8 @@ DEFAULT_MODELS: dict[tuple[Stage, str], str] = {
 
 def model_of(choice: Choice) -> str:
     return choice.model or DEFAULT_MODELS[choice.stage, choice.provider]
+
+
+def full_name(choice: Choice) -> str:
+    """An app's plugin chooses its own default model."""
+    return str(choice) if choice.from_app else f"{choice.provider}:{model_of(choice)}"

@@ -1,7 +1,7 @@
-"""LiveKit's plugins for hosted providers, set up from Hostline's settings."""
+"""LiveKit's plugins for hosted providers, set up from Hostline's settings or by the app's factories."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
@@ -9,10 +9,13 @@ import aiohttp
 import httpx2
 from livekit.agents import llm, stt, tts
 
+from hostline.compat.plugins import lend_http
 from hostline.providers.choice import Choice, api_key, base_url
 from hostline.providers.defaults import model_of
 from hostline.providers.key_terms import assemblyai_terms, deepgram_terms
 from hostline.providers.openai_options import openai_options
+from hostline.providers.plugins import Plugins
+from hostline.providers.realtime import RealtimeLLM
 from hostline.settings import Settings
 
 TELEPHONE_RATE = 8000
@@ -31,6 +34,7 @@ class Hosted:
     settings: Settings
     http: aiohttp.ClientSession
     model_http: httpx2.AsyncClient
+    plugins: Plugins = field(default_factory=Plugins)
 
     def stt(
         self,
@@ -42,6 +46,10 @@ class Hosted:
         telephone: bool = False,
     ) -> stt.STT[Any]:
         """With `diarization`, Deepgram's and AssemblyAI's final transcripts carry a `speaker_id`."""
+        plugin: stt.STT[Any]
+        if choice.from_app:
+            plugin = self._from_app(choice, language=language)
+            return plugin
         model = model_of(choice)
         options: dict[str, object] = {"language": language}
         if choice.provider == "deepgram":
@@ -62,10 +70,19 @@ class Hosted:
                 "keyterms_prompt": assemblyai_terms(vocabulary) or None,
                 "speaker_labels": diarization or None,
             }
-        plugin: stt.STT[Any] = import_plugin(choice.provider).STT(**self._options(choice, "listen", options))
+        plugin = import_plugin(choice.provider).STT(**self._options(choice, "listen", options))
         return plugin
 
     def llm(self, choice: Choice, *, temperature: float | None, max_tokens: int | None) -> llm.LLM[Any]:
+        if choice.from_app:
+            plugin: llm.LLM[Any] = self._from_app(choice, temperature=temperature, max_tokens=max_tokens)
+            return plugin
+        if choice.provider == "openai-realtime":
+            options = self._options(choice, "", {"http_session": self.http})
+            # The call has a transcript already, and the vendor would charge for another.
+            return RealtimeLLM(
+                import_plugin("openai").realtime.RealtimeModel(input_audio_transcription=None, **options)
+            )
         extra: dict[str, Any] = {"temperature": temperature}
         if choice.provider == "anthropic":
             from hostline.providers.anthropic_model import AnthropicLLM
@@ -83,6 +100,10 @@ class Hosted:
         return make(client=client, **options)
 
     def tts(self, choice: Choice, *, language: str, voice: str | None) -> tts.TTS[Any]:
+        plugin: tts.TTS[Any]
+        if choice.from_app:
+            plugin = self._from_app(choice, language=language, voice=voice)
+            return plugin
         options: dict[str, dict[str, object]] = {
             "cartesia": {"voice": voice, "language": language, "http_session": self.http},
             "openai": {"voice": voice},
@@ -93,15 +114,19 @@ class Hosted:
             from hostline.providers.cartesia_voice import CartesiaTTS
 
             return CartesiaTTS(**arguments)
-        plugin: tts.TTS[Any] = import_plugin(choice.provider).TTS(**arguments)
+        plugin = import_plugin(choice.provider).TTS(**arguments)
         return plugin
 
+    def _from_app(self, choice: Choice, **options: object) -> Any:
+        with lend_http(lambda: self.http):
+            return self.plugins.make(choice.stage, choice.provider, model=choice.model, **options)
+
     def _options(self, choice: Choice, deepgram_endpoint: str, extra: dict[str, Any]) -> dict[str, Any]:
-        url = base_url(self.settings, choice.provider)
+        url = base_url(self.settings, choice.vendor or "")
         if url and choice.provider == "deepgram":
             url = f"{deepgram_host(url)}/v1/{deepgram_endpoint}"
         # A gateway of one's own may need no key, but the plugins refuse to start without one.
-        key = api_key(self.settings, choice.provider) or "none"
+        key = api_key(self.settings, choice.vendor or "") or "none"
         options = {"model": model_of(choice), "api_key": key, "base_url": url} | extra
         return {name: value for name, value in options.items() if value is not None}
 

@@ -60,10 +60,10 @@ async def probe_vendor(settings: Settings, vendor: str) -> None:
 
 async def model_notice(settings: Settings, choice: Choice, *, failed: bool) -> str | None:
     """Says if the model has a shutdown date or, once a request has `failed`, that the vendor does not list it."""
-    if choice.provider not in ("openai", "anthropic"):
+    if choice.vendor not in ("openai", "anthropic"):
         return None
     model, remedy = model_of(choice), f"Choose another in HOSTLINE_{choice.stage.upper()}."
-    url, headers = _free_request(settings, choice.provider)
+    url, headers = _free_request(settings, choice.vendor)
     try:
         async with (
             aiohttp.ClientSession(timeout=TIMEOUT, trust_env=True) as http,

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
 from hostline.conversation import BaseAgent
@@ -10,12 +10,13 @@ from hostline.conversation.dialogue_agent import DialogueAgent
 from hostline.errors import InvalidRequest
 from hostline.knowledge.topics import Topics
 from hostline.offline import IntentMatcher
-from hostline.providers.choice import VENDORS, Choice, choose
+from hostline.providers.choice import Choice, Stage, choose
 from hostline.providers.hosted import import_plugin
 from hostline.providers.local.embeddings import Embedder
 from hostline.providers.local.model import LocalModel
 from hostline.providers.local.piper import PiperModel
 from hostline.providers.local.whisper import WhisperModel
+from hostline.providers.plugins import Plugins
 from hostline.settings import Settings
 
 ModelT = TypeVar("ModelT", bound=LocalModel[Any])
@@ -53,13 +54,18 @@ class Lineup:
         return [*self.stt, *self.llm, *self.tts]
 
     def vendors(self) -> set[str]:
-        return {choice.provider for choice in self.choices() if choice.provider in VENDORS}
+        return {choice.vendor for choice in self.choices() if choice.vendor}
 
 
 class Providers:
     def __init__(
-        self, settings: Settings, managed_agents: Collection[str] = (), agents: Sequence[type[BaseAgent[Any]]] = ()
+        self,
+        settings: Settings,
+        managed_agents: Collection[str] = (),
+        agents: Sequence[type[BaseAgent[Any]]] = (),
+        plugins: Plugins | None = None,
     ) -> None:
+        self.plugins = plugins or Plugins()
         self._agent_voices = sorted({agent.voices["piper"] for agent in agents if "piper" in agent.voices})
         self._taggers = [*{agent.tagger for agent in agents if issubclass(agent, DialogueAgent) and agent.tagger}]
         self._managed_agents = managed_agents
@@ -71,13 +77,22 @@ class Providers:
             import_plugin(vendor)
 
     def lineup(self, config: Overrides) -> Lineup:
-        models = choose("llm", self._settings, config.llm_provider, self._managed_agents)
+        def listed(stage: Stage, override: str | None) -> list[Choice]:
+            agents = self._managed_agents if stage == "llm" else ()
+            return choose(stage, self._settings, override, agents, self.plugins.names(stage))
+
+        models, voices = listed("llm", config.llm_provider), listed("tts", config.tts_provider)
         if config.llm_model:
-            models[0] = Choice("llm", models[0].provider, config.llm_model)
-        voices = choose("tts", self._settings, config.tts_provider)
+            models[0] = replace(models[0], model=config.llm_model)
         if config.voice_id and voices[0].provider == "piper":
             voices[0] = Choice("tts", "piper", config.voice_id)
-        return Lineup(choose("stt", self._settings, config.stt_provider), models, voices)
+        lineup = Lineup(listed("stt", config.stt_provider), models, voices)
+        for choice in lineup.choices():
+            if choice.from_app and choice.model and not self.plugins.takes(choice.stage, choice.provider, "model"):
+                raise InvalidRequest(
+                    f"{choice} names a model, but the factory of {choice.provider} has no `model` parameter. Add one."
+                )
+        return lineup
 
     def local_models(self, config: Overrides, *, audio: bool) -> list[LocalModel[Any]]:
         """In the order that a call needs them."""

@@ -11,12 +11,14 @@ from livekit import rtc
 from livekit.agents import APIConnectionError, APIStatusError, llm
 from pydantic import SecretStr
 
+from hostline.compat.plugins import lend_http
 from hostline.errors import HostlineError
 from hostline.providers.choice import Choice
-from hostline.providers.defaults import model_of
+from hostline.providers.defaults import full_name
 from hostline.providers.failover.backoff import http_status
 from hostline.providers.failover.supervisor import ONE_TRY
 from hostline.providers.hosted import Hosted
+from hostline.providers.plugins import Plugins
 from hostline.providers.styling import request_speech
 from hostline.providers.tool_schemas import described
 from hostline.providers.wire import WatchedClient
@@ -29,10 +31,12 @@ WORDS = "Hello, can you hear me?"
 LONGEST_COMPLAINT = 400
 # Vendors quote a wrong key with its middle starred out.
 PART_OF_A_KEY = re.compile(r"[\w-]*\*{3,}[\w-]*|\bsk[-_][\w-]+")
+# The keys of an app's plugins are in no setting.
+LIKE_A_KEY = re.compile(r"(?=[\w-]*\d)[\w-]{20,}")
 
 
 @asynccontextmanager
-async def open_trials(settings: Settings) -> AsyncIterator["Trials"]:
+async def open_trials(settings: Settings, plugins: Plugins | None = None) -> AsyncIterator["Trials"]:
     error_bodies: list[str] = []
 
     async def keep_error(_session: object, _context: object, ended: aiohttp.TraceRequestEndParams) -> None:
@@ -46,7 +50,7 @@ async def open_trials(settings: Settings) -> AsyncIterator["Trials"]:
     tracing = aiohttp.TraceConfig()
     tracing.on_request_end.append(keep_error)
     async with aiohttp.ClientSession(trust_env=True, trace_configs=[tracing]) as http, WatchedClient() as model_http:
-        yield Trials(Hosted(settings, http, model_http), error_bodies)
+        yield Trials(Hosted(settings, http, model_http, plugins or Plugins()), error_bodies)
 
 
 class Trials:
@@ -92,7 +96,7 @@ class Trials:
 
         async def say() -> None:
             async with (
-                self._hosted.tts(choice, language="en", voice=None) as plugin,
+                self._hosted.tts(choice, language="en", voice=voice if choice.from_app else None) as plugin,
                 request_speech(choice.provider, plugin, words, Style(), voice, ONE_TRY) as stream,
             ):
                 frames.extend([audio.frame async for audio in stream])
@@ -104,33 +108,42 @@ class Trials:
         self._error_bodies.clear()
         try:
             async with asyncio.timeout(TIMEOUT_S):
-                await request()
+                with lend_http(lambda: self._hosted.http):
+                    await request()
+        except HostlineError as error:
+            raise HostlineError(self._discreet(choice, str(error))) from None
         except Exception as error:  # A malformed answer can make a plugin raise anything.
             raise HostlineError(self._explain(choice, error, detail)) from None
 
     def _explain(self, choice: Choice, error: Exception, detail: str) -> str:
-        vendor, status = choice.provider.upper(), http_status(error)
-        name = f"{choice.provider}:{model_of(choice)}{detail}"
+        status, name = http_status(error), f"{full_name(choice)}{detail}"
+        address, key = (
+            f"{choice.vendor.upper()}_{part}" if choice.vendor else "its factory" for part in ("BASE_URL", "API_KEY")
+        )
         if not isinstance(error, APIStatusError):
-            return f"{name} gave no answer ({type(error).__name__}). Check the network and {vendor}_BASE_URL."
-        said = self._discreet(self._error_bodies[-1] if self._error_bodies else _message(error.body) or error.message)
+            return f"{name} gave no answer ({type(error).__name__}). Check the network and {address}."
+        said = self._discreet(
+            choice, self._error_bodies[-1] if self._error_bodies else _message(error.body) or error.message
+        )
         if status == 402:
             remedy = "Check the account's credit."
         elif status in (401, 403):
-            remedy = f"Check {vendor}_API_KEY and the account."
+            remedy = f"Check {key} and the account."
         elif status and (status == 429 or status >= 500):
             remedy = "Check the account's limits, or try again later."
-        elif "reasoning" in said or "thinking" in said:
+        elif choice.vendor and ("reasoning" in said or "thinking" in said):
             remedy = f"Check HOSTLINE_REASONING_EFFORT, or choose another model in HOSTLINE_{choice.stage.upper()}."
         else:
             remedy = f"Check HOSTLINE_{choice.stage.upper()}{', and the voice' if detail else ''}."
         return f'{name} was refused (status {error.status_code}): "{said}" {remedy}'
 
-    def _discreet(self, complaint: str) -> str:
+    def _discreet(self, choice: Choice, complaint: str) -> str:
         for _, value in self._hosted.settings:
             if isinstance(value, SecretStr) and value:
                 complaint = complaint.replace(value.get_secret_value(), "[key]")
         complaint = PART_OF_A_KEY.sub("[key]", complaint[: 10 * LONGEST_COMPLAINT]).replace(WORDS, "[words]")
+        if choice.from_app:
+            complaint = LIKE_A_KEY.sub("[key]", complaint)
         return " ".join("".join(c if c.isprintable() else " " for c in complaint).split())[:LONGEST_COMPLAINT]
 
 

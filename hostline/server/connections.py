@@ -76,7 +76,7 @@ async def hear_sample(_: VenueOwner, manager: Manager, body: Sample) -> Response
     runtime = manager.runtime
     choice = runtime.providers.lineup(SessionConfig()).tts[0]
     if not choice.local:
-        async with open_trials(runtime.settings) as trials:
+        async with open_trials(runtime.settings, runtime.app.plugins) as trials:
             frames = await trials.speak(choice, body.voice, body.text)
         pcm, rate = b"".join(bytes(frame.data) for frame in frames), frames[0].sample_rate
     elif body.voice in (None, *LOCAL_VOICES):

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from livekit.agents import NOT_GIVEN, NotGiven, llm, stt, tts
@@ -11,20 +12,23 @@ from livekit.agents import NOT_GIVEN, NotGiven, llm, stt, tts
 from hostline.conversation import Userdata
 from hostline.conversation.call import Call, CallSession
 from hostline.conversation.card_filter import filter_cards
+from hostline.errors import HostlineError
 from hostline.language.fit import answer_fit
 from hostline.offline import OfflineLLM
 from hostline.providers.choice import Choice
 from hostline.providers.claude_cli import ClaudeCliLLM
 from hostline.providers.failover.dialogue import FailoverLLM
 from hostline.providers.failover.listening import Ear, Transcriber
-from hostline.providers.failover.speaking import FailoverTTS, stored_clips
+from hostline.providers.failover.speaking import FailoverTTS, Voice, stored_clips
 from hostline.providers.failover.supervisor import PluginT, Provider, Supervisor
 from hostline.providers.hosted import Hosted
 from hostline.providers.local.piper import PiperTTS
 from hostline.providers.local.whisper import WhisperSTT
 from hostline.providers.local.whisper_decoder import Fit
 from hostline.providers.managed.model import ManagedLLM
+from hostline.providers.plugins import FactoryFailed
 from hostline.providers.prompting import listening_prompt
+from hostline.providers.realtime import RealtimeLLM
 from hostline.providers.usage import Usage
 from hostline.sessions.journal import Journal
 from hostline.sessions.managed_tools import record_managed_event
@@ -41,21 +45,39 @@ class Assembly:
         self._userdata = userdata
         self._language = journal.config.language.partition("-")[0]
         self._lineup = runtime.providers.lineup(journal.config)
+        self._first_voice = self._lineup.tts[0]
 
     async def build(self, cleanup: AsyncExitStack) -> CallSession:
         runtime, lineup, audio = self._runtime, self._lineup, self._call.audio
         supervisor = self._supervisor = Supervisor(
-            runtime.settings, runtime.health, self._call, self._charge, audio, self._config.background and not audio
+            runtime.settings,
+            runtime.health,
+            self._call,
+            self._charge,
+            audio,
+            self._config.background and not audio,
+            lambda: runtime.http,
         )
         if self._language != "en":
             supervisor.own_options = ["stt", "tts"]
         elif self._config.voice_id:
             supervisor.own_options = ["tts"]
 
+        def closed_later(plugin: PluginT) -> PluginT:
+            cleanup.push_async_callback(plugin.aclose)  # type: ignore[attr-defined]
+            return plugin
+
+        def with_voices(voice: Voice) -> Voice:
+            in_voice = cache(lambda name: closed_later(self._voice(voice.choice, name)))
+            return replace(voice, in_voice=in_voice) if voice.choice.from_app else voice
+
         def providers(choices: list[Choice], make: Callable[[Choice], PluginT]) -> list[Provider[PluginT]]:
-            made = [Provider(choice, make(choice)) for choice in choices]
-            for provider in made:
-                cleanup.push_async_callback(provider.plugin.aclose)  # type: ignore[attr-defined]
+            made = []
+            for choice in list(choices):
+                try:
+                    made.append(Provider(choice, closed_later(make(choice))))
+                except FactoryFailed as error:
+                    self._pass_over(choice, error)
             return made
 
         voice: tts.TTS[Any] | NotGiven = NOT_GIVEN
@@ -65,10 +87,15 @@ class Assembly:
             hosted = [choice for choice in lineup.stt if not choice.local]
             self._hosted_ears = {ear.choice: ear for ear in providers(hosted, self._hosted_ear)}
             manner = (self._config.voice_id, self._language)
-            voice = FailoverTTS(providers(lineup.tts, self._voice), supervisor, runtime.speech_cache, manner)
+            voices = [with_voices(voice) for voice in providers(lineup.tts, self._voice)]
+            voice = FailoverTTS(voices, supervisor, runtime.speech_cache, manner)
         shortcuts = runtime.settings.shortcuts and self._language == "en"
+        models = providers(lineup.llm, self._model)
+        self._realtime = {model.choice for model in models if isinstance(model.plugin, RealtimeLLM)}
+        if self._realtime:
+            self._call.expressive = False  # It would read the format of an expressive reply aloud.
         self._session = CallSession(
-            llm=FailoverLLM(providers(lineup.llm, self._model), supervisor, shortcuts=shortcuts),
+            llm=FailoverLLM(models, supervisor, shortcuts=shortcuts),
             tts=voice,
             vad=None,
             userdata=self._userdata,
@@ -106,6 +133,15 @@ class Assembly:
         ears = [self._hosted_ears.get(choice) or local_ear(choice) for choice in self._lineup.stt]
         return Transcriber(ears, self._supervisor, on_change)
 
+    def _pass_over(self, choice: Choice, error: FactoryFailed) -> None:
+        """The factory's own message may quote a key."""
+        problem = HostlineError(f"{choice} could not be made ({type(error.__cause__).__name__}). Check its factory.")
+        others: list[Choice] = getattr(self._lineup, choice.stage)
+        others.remove(choice)
+        if not others:
+            raise problem from None
+        self._call.report_error(choice.stage, problem)
+
     def _hosted_ear(self, choice: Choice) -> stt.STT[Any]:
         return self._hosted().stt(
             choice,
@@ -130,19 +166,20 @@ class Assembly:
             return ClaudeCliLLM(self._runtime.settings.claude_command, choice.model, config.max_tokens)
         return self._hosted().llm(choice, temperature=config.temperature, max_tokens=config.max_tokens)
 
-    def _voice(self, choice: Choice) -> tts.TTS[Any]:
+    def _voice(self, choice: Choice, name: str | None = None) -> tts.TTS[Any]:
         if choice.local:
             return PiperTTS(self._runtime.providers.voice(choice.model))
         # A voice id means something to one provider only.
-        voice = self._config.voice_id if choice is self._lineup.tts[0] else None
-        return self._hosted().tts(choice, language=self._language, voice=voice)
+        voice = self._config.voice_id if choice is self._first_voice else None
+        return self._hosted().tts(choice, language=self._language, voice=name or voice)
 
     def _hosted(self) -> Hosted:
-        return Hosted(self._runtime.settings, self._runtime.http, self._runtime.model_http)
+        return Hosted(self._runtime.settings, self._runtime.http, self._runtime.model_http, self._runtime.app.plugins)
 
     def _charge(self, choice: Choice, model: str, usage: Usage) -> None:
         if choice.local:
             return
-        price = self._runtime.prices.cost(model, usage)
+        # Audio tokens cost many times what text does, and are not counted apart.
+        price = None if choice in self._realtime else self._runtime.prices.cost(model, usage)
         self._journal.snapshot.cost.add(choice.stage, choice.provider, model, usage, price)
         self._journal.count("cost_usd", price or 0)

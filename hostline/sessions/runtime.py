@@ -49,7 +49,9 @@ class Runtime:
     def __init__(self, app: App, settings: Settings) -> None:
         self.app = app
         self.settings = settings
-        self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.agents)
+        self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.agents, app.plugins)
+        app.plugins.try_factories(self.providers.lineup(SessionConfig()).choices())
+        self.vad = app.plugins.load_vad(settings.vad) or settings.vad
         load_vad(settings.vad)
         self.library = Library(settings, self.providers.embedder)
         self._check_declared_tools()

@@ -10,10 +10,7 @@ from hostline.speaking.fixed_lines import FixedLines
 from hostline.speaking.markup import MarkupFilter
 from hostline.speaking.pieces import pieces
 from hostline.speaking.pronunciation import respelled
-from hostline.speaking.style import Spoken, Style
-
-PIECE_TEXT = "text"
-"""The key in a frame's `userdata`, on the first frame of each piece only. Joined, the texts are the message."""
+from hostline.speaking.style import PIECE_TEXT, Spoken, Style
 
 
 @runtime_checkable
@@ -47,9 +44,11 @@ async def speak(
 ) -> AsyncGenerator[rtc.AudioFrame, None]:
     """LiveKit queues the frames without waiting for them to play, so each piece is made while the last is heard."""
     fixed = fixed or FixedLines("")
-    async for piece in (
-        Spoken(part, whole.style) async for whole in pieces(sayable(text)) for part in fixed.split(whole)
-    ):
+    async for piece in _parts(text, fixed):
+        if piece.audio is not None:
+            async for frame in piece.audio:
+                yield frame
+            continue
         words = respelled(piece.strip(), pronunciations)
         if isinstance(engine, ExpressiveTTS):
             stream = engine.perform(words, piece.style, voices, fixed=piece in fixed)
@@ -61,3 +60,12 @@ async def speak(
                 audio.frame.userdata.update(label)
                 label = {}
                 yield audio.frame
+
+
+async def _parts(text: AsyncIterable[str], fixed: FixedLines) -> AsyncGenerator[Spoken, None]:
+    async for whole in pieces(sayable(text)):
+        if whole.audio is not None:
+            yield whole
+        else:
+            for part in fixed.split(whole):
+                yield Spoken(part, whole.style)

@@ -20,6 +20,12 @@ async def pieces(text: AsyncIterable[Spoken]) -> AsyncIterator[Spoken]:
     """Sentences, each with the gap after it. A streamed reply's first piece may be only a clause."""
     piece, style, is_first = "", Style(), True
     async for chunk in text:
+        if chunk.audio is not None:
+            if piece:
+                yield Spoken(piece, style)
+            piece, is_first = "", False
+            yield chunk
+            continue
         for character in chunk:
             if piece.endswith(_UNSPACED_SENTENCE_ENDS) and character.isalnum():
                 yield Spoken(piece, style)

@@ -1,11 +1,14 @@
 """How something should sound, and text that carries it."""
 
+from collections.abc import AsyncIterable
 from dataclasses import dataclass
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 Emotion = Literal["happy", "sad", "neutral", "excited"]
 EMOTIONS: tuple[Emotion, ...] = get_args(Emotion)
 SLOWEST, FASTEST = 0.5, 2.0
+PIECE_TEXT = "text"
+"""The key in a frame's `userdata`, on the first frame of each piece only. Joined, the texts are the message."""
 
 
 @dataclass
@@ -25,8 +28,12 @@ class Spoken(str):
     style: Style
     streamed: bool
     """More may follow, so it pays to start on the first clause."""
+    audio: AsyncIterable[Any] | None
+    """Frames in a realtime model's own voice. The chunks of one transcript share them, and are not synthesised."""
 
-    def __new__(cls, text: str, style: Style | None = None, *, streamed: bool = False) -> Self:
+    def __new__(
+        cls, text: str, style: Style | None = None, *, streamed: bool = False, audio: AsyncIterable[Any] | None = None
+    ) -> Self:
         spoken = super().__new__(cls, text)
-        spoken.style, spoken.streamed = style or Style(), streamed
+        spoken.style, spoken.streamed, spoken.audio = style or Style(), streamed, audio
         return spoken

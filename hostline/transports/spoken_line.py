@@ -6,7 +6,7 @@ import numpy as np
 from livekit import rtc
 
 from hostline.audio import Converter
-from hostline.speaking.nodes import PIECE_TEXT
+from hostline.speaking.style import PIECE_TEXT
 from hostline.transports.base import SAMPLE_BYTES
 
 CHARACTERS_PER_S = 15

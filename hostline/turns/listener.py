@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from livekit import rtc
 from livekit.agents.utils import aio
+from livekit.agents.vad import VAD
 
 from hostline.providers.failover.listening import Transcriber
 from hostline.transports.base import Person
 from hostline.transports.intake import Intake
 from hostline.turns.speech_models import VadName
 from hostline.turns.utterance import Moment, Utterance
-from hostline.turns.voice_detector import VoiceDetector
+from hostline.turns.voice_detector import PluginDetector, VoiceDetector
 
 ONSET_S = 0.06
 PAUSE_S = 0.2
@@ -33,13 +34,13 @@ class Hooks:
 class Listener:
     """Its clock is the audio itself, so a busy machine cannot turn a breath into the end of a turn."""
 
-    def __init__(self, person: Person, intake: Intake, hooks: Hooks, vad: VadName = "bundled") -> None:
+    def __init__(self, person: Person, intake: Intake, hooks: Hooks, vad: VadName | VAD = "bundled") -> None:
         self.person = person
         self.utterance: Utterance | None = None
         self.transcriber = hooks.transcriber(self._on_words)
         self._intake = intake
         self._hooks = hooks
-        self._detector = VoiceDetector(vad)
+        self._detector = PluginDetector(vad) if isinstance(vad, VAD) else VoiceDetector(vad)
         self._onset_s = 0.0
         self._since_turn_s = float("inf")
         self._noisy = False
@@ -57,6 +58,8 @@ class Listener:
 
     async def aclose(self) -> None:
         await aio.cancel_and_wait(self._following, *filter(None, [self._checking]))
+        if isinstance(self._detector, PluginDetector):
+            await self._detector.aclose()
         await self._intake.aclose()
         await self.transcriber.aclose()
 

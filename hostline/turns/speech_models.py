@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from livekit import local_inference
 from numpy.typing import NDArray
 
-VadName = Literal["silero", "bundled"]
+VadName = str
 Window = NDArray[np.int16]
 SAMPLE_RATE = 16_000
 WINDOW_SAMPLES = local_inference.VAD_WINDOW_SAMPLES
@@ -23,7 +23,7 @@ def load_vad(name: VadName) -> None:
 
 def speech_model(name: VadName) -> Callable[[Window], float]:
     """One for each stream of audio, since it remembers what it has heard."""
-    if name == "bundled":
+    if name != "silero":
         return local_inference.VAD().predict
     # The plugin's public stream answers from a thread and has a clock of its own, so its model is called directly.
     from livekit.plugins.silero.onnx_model import OnnxModel

@@ -8,6 +8,7 @@ from tests.loopback.chat import Call, Request, Say
 from tests.loopback.deepgram_api import Deepgram, in_order
 from tests.loopback.faults import Fault
 from tests.loopback.openai_api import OpenAI
+from tests.loopback.openai_realtime_api import OpenAIRealtime
 
 __all__ = [
     "Anthropic",
@@ -17,6 +18,7 @@ __all__ = [
     "Deepgram",
     "Fault",
     "OpenAI",
+    "OpenAIRealtime",
     "Request",
     "Say",
     "in_order",

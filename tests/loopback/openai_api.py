@@ -36,6 +36,8 @@ class OpenAI(ModelServer):
     def __init__(self, respond, first_token_s=0.35, tokens_per_s=80, *, deepseek=False):
         super().__init__(respond, first_token_s, tokens_per_s)
         self.deepseek = deepseek
+        self.transcript = ""
+        """What it takes any clip to say."""
 
     def routes(self):
         return [
@@ -130,7 +132,7 @@ class OpenAI(ModelServer):
         except BadRequest as error:
             return self.error_response(error.status, str(error))
         self.ledger["audio_seconds"] += soundfile.info(io.BytesIO(form["file"].file.read())).duration
-        return await self.send_json(request, {"text": ""}, self.schedule.for_work())
+        return await self.send_json(request, {"text": self.transcript}, self.schedule.for_work())
 
     async def _speak(self, request):
         body = await request.json()

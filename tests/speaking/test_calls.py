@@ -10,9 +10,8 @@ import numpy as np
 import pytest
 from aiohttp import web
 
-from hostline import App, BaseAgent, Reply, SessionConfig, Settings, Userdata, tool
+from hostline import App, BaseAgent, HostlineError, Reply, SessionConfig, SessionManager, Settings, Userdata, tool
 from hostline.conversation import stock_lines
-from hostline.errors import HostlineError
 from hostline.providers.local.piper import PiperModel, PiperTTS
 from hostline.providers.registry import Providers
 from hostline.speaking.style import Style
@@ -278,8 +277,8 @@ def test_agents_piper_voices_are_among_the_models_to_fetch():
 
 
 def test_a_mistyped_provider_or_emotion_is_refused():
-    with pytest.raises(TypeError, match="unknown provider 'cartesa'"):
-        type("Typo", (Desk,), {"voices": {"cartesa": "id"}})
+    with pytest.raises(HostlineError, match="unknown provider 'cartesa'"):
+        SessionManager(App(agents=[type("Typo", (Desk,), {"voices": {"cartesa": "id"}})]))
     with pytest.raises(ValueError, match="no emotion 'glad'"):
         Reply(emotion="glad")
 

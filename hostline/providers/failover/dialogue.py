@@ -14,16 +14,16 @@ from livekit.agents import (
     utils,
 )
 
-from hostline.compat.plugins import ModelStream
+from hostline.compat.plugins import ModelStream, lend_http
 from hostline.conversation import stock_lines
-from hostline.conversation.history import STATE_MESSAGE_ID, is_message
+from hostline.conversation.history import OWN_VOICE, STATE_MESSAGE_ID, is_message
 from hostline.offline.filling import ToolCall
 from hostline.offline.shortcut import shortcut
-from hostline.providers.choice import VENDORS
 from hostline.providers.failover.backoff import Backoff, is_transient
 from hostline.providers.failover.head_start import HeadStart
 from hostline.providers.failover.model_request import ModelRequest, Prompt
 from hostline.providers.failover.supervisor import ONE_TRY, Provider, Supervisor
+from hostline.providers.realtime import RealtimeLLM
 from hostline.speaking.style import Spoken
 from hostline.store import StoreError
 
@@ -35,13 +35,19 @@ UNHURRIED_S = 120
 VOICE_ALLOWANCE_S = 0.4
 
 
+def _is_stateless(model: Model) -> bool:
+    """A request to it can be begun on a guess, or left to run on when its answer is no longer wanted."""
+    return model.choice.hosted and not isinstance(model.plugin, RealtimeLLM)
+
+
 class FailoverLLM(llm.LLM[Any]):
     def __init__(self, models: Sequence[Model], supervisor: Supervisor, *, shortcuts: bool = False) -> None:
         super().__init__()
         self.head_start: HeadStart | None = None
         self._guess: Prompt | None = None
-        # A managed agent keeps the conversation itself, so it must hear every turn.
-        self._shortcuts = shortcuts and models[0].choice.provider in (*VENDORS, "claude-cli")
+        # A managed agent keeps the conversation itself, and a realtime model hears more than the transcript holds.
+        self._shortcuts = shortcuts and (_is_stateless(models[0]) or models[0].choice.provider == "claude-cli")
+        supervisor.on_utterance += [model.plugin.hear for model in models if isinstance(model.plugin, RealtimeLLM)]
         self.models = models
         self.supervisor = supervisor
 
@@ -55,7 +61,8 @@ class FailoverLLM(llm.LLM[Any]):
 
     def prewarm(self, *, loop: asyncio.AbstractEventLoop | None = None) -> None:
         if self.supervisor.audio:
-            self.supervisor.usable(self.models)[0].plugin.prewarm(loop=loop)
+            with lend_http(self.supervisor.http):
+                self.supervisor.usable(self.models)[0].plugin.prewarm(loop=loop)
 
     def shortcut(self, prompt: Prompt) -> ToolCall | None:
         if not self._shortcuts or prompt.tool_choice == "none":
@@ -72,7 +79,7 @@ class FailoverLLM(llm.LLM[Any]):
         """If `chat` is next asked the same, it goes on from this request."""
         supervisor, prompt = self.supervisor, Prompt(chat_ctx, tools, NOT_GIVEN)
         model, *others = supervisor.usable(self.models)
-        if model.choice.provider not in VENDORS or supervisor.settings.llm_requests_per_minute is not None:
+        if not _is_stateless(model) or supervisor.settings.llm_requests_per_minute is not None:
             return
 
         async def start() -> None:
@@ -145,9 +152,9 @@ class _Stream(ModelStream[FailoverLLM]):
             if not await self._wait_for_slot(model, patience_s):
                 return None
             # Only vendors stream steadily enough for a short silence to mean anything.
-            silence_s = patience_s if model.choice.provider in VENDORS else None if last else UNHURRIED_S
+            silence_s = patience_s if model.choice.hosted else None if last else UNHURRIED_S
             request, running = self._request(model, silence_s)
-            error = await (asyncio.shield(running) if model.choice.provider in VENDORS else running)
+            error = await (asyncio.shield(running) if _is_stateless(model) else running)
             if not (error := error or self._emptiness(request)):
                 supervisor.health.succeeded(model.choice)
                 return request
@@ -216,4 +223,6 @@ class _Stream(ModelStream[FailoverLLM]):
             self._has_spoken = True
             delta = llm.ChoiceDelta(role="assistant")
             delta.content = text if isinstance(text, Spoken) else Spoken(text)  # Validation would drop its style.
+            if delta.content.audio is not None:
+                delta.extra, self._supervisor.sound_due_at = {OWN_VOICE: True}, None
             self.send(llm.ChatChunk(id=self._id, delta=delta))

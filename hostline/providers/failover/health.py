@@ -9,7 +9,7 @@ from livekit.agents.utils import aio
 
 from hostline.clock import wall_time
 from hostline.errors import HostlineError
-from hostline.providers.choice import VENDORS, Choice
+from hostline.providers.choice import Choice
 from hostline.providers.failover.backoff import Backoff
 from hostline.providers.failover.refusals import RefusalWatch
 from hostline.providers.probe import KeyRefused, probe_vendor
@@ -69,8 +69,8 @@ class Health:
 
     async def _probe(self, choice: Choice, outage: Outage) -> None:
         try:
-            if choice.provider in VENDORS:
-                await probe_vendor(self._settings, choice.provider)
+            if choice.vendor:
+                await probe_vendor(self._settings, choice.vendor)
         except HostlineError as error:
             self.failed(choice)
             if isinstance(error, KeyRefused):  # AssemblyAI's socket gives no status, so this is the first to tell.

@@ -8,6 +8,7 @@ from typing import Any
 from livekit import rtc
 from livekit.agents import APIConnectionError, stt, utils
 
+from hostline.compat.plugins import lend_http
 from hostline.conversation import stock_lines
 from hostline.providers.clip import Clip
 from hostline.providers.failover.backoff import is_transient
@@ -41,6 +42,8 @@ class Transcriber:
         self._on_change = on_change
         self._progress = asyncio.Event()
         self._clip = Clip()
+        self._whole = Clip()
+        """All of the utterance, for a model that listens."""
         self._finals: list[Passage] = []
         self._draft = ""
         self._interim: Result | None = None
@@ -68,6 +71,9 @@ class Transcriber:
 
     def push(self, frame: rtc.AudioFrame, *, voiced: bool) -> None:
         self._clip.add(frame, voiced=voiced)
+        if self._supervisor.on_utterance:
+            # Once there are words, more may follow that are too soft for voice detection.
+            self._whole.add(frame, voiced=voiced or bool(self._finals or self._draft))
         if voiced:
             self.caught_up = False
             self._owed.clear()
@@ -93,6 +99,10 @@ class Transcriber:
         return True
 
     def clear(self) -> None:
+        if self.words and self._whole.voiced_s >= SHORTEST_WORD_S:
+            for hear in self._supervisor.on_utterance:
+                hear(self.words, self._whole.frames())
+        self._whole.clear()
         self._finals, self._draft, self.is_doubtful = [], "", False
         self._settle()
 
@@ -138,7 +148,8 @@ class Transcriber:
             self._changed()
 
     async def _follow_stream(self, ear: Ear) -> None:
-        stream = self._stream = ear.plugin.stream(conn_options=ONE_TRY)
+        with lend_http(self._supervisor.http):
+            stream = self._stream = ear.plugin.stream(conn_options=ONE_TRY)
         for frame in self._clip.replay():
             self._send(frame)
         tasks = [asyncio.create_task(work) for work in (self._relay(ear, stream), self._watch(stream))]
@@ -224,7 +235,8 @@ class Transcriber:
         frames, seconds = self._clip.frames(), self._clip.duration_s
         try:
             async with asyncio.timeout(None if ear.choice.local else self._supervisor.settings.patience_s):
-                result = await ear.plugin.recognize(frames, conn_options=ONE_TRY)
+                with lend_http(self._supervisor.http):
+                    result = await ear.plugin.recognize(frames, conn_options=ONE_TRY)
         finally:
             # If a plugin swallowed the hang-up's cancellation, listening would go on and the call would never end.
             if (task := asyncio.current_task()) and task.cancelling():

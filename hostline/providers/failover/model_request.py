@@ -7,9 +7,9 @@ from typing import Any
 
 from livekit.agents import NOT_GIVEN, APIConnectionError, NotGivenOr, llm
 
+from hostline.compat.plugins import lend_http
 from hostline.conversation.history import STATE_MESSAGE_ID, is_message
 from hostline.providers.attribution import attributed
-from hostline.providers.choice import VENDORS
 from hostline.providers.failover.supervisor import ONE_TRY, Provider, Supervisor
 from hostline.providers.openai_options import deepseek_thinks
 from hostline.providers.tool_schemas import described
@@ -63,7 +63,8 @@ class ModelRequest:
                         deadline.reschedule(asyncio.get_running_loop().time() + longest_silence_s)
 
                 self.exchange.on_activity = on_activity
-                await self._read()
+                with lend_http(self._supervisor.http):
+                    await self._read()
         except Exception as error:  # A malformed answer can make a plugin raise anything.
             return error
         finally:
@@ -89,7 +90,9 @@ class ModelRequest:
                 if delta := chunk.delta:
                     self.calls += delta.tool_calls
                     self.extra |= delta.extra or {}
-                    if delta.content:
+                    if isinstance(delta.content, Spoken) and delta.content.audio is not None:
+                        self._say(delta.content)
+                    elif delta.content:
                         self._written_characters += len(delta.content)
                         self._say(self._reader.feed(delta.content))
 
@@ -124,7 +127,7 @@ class ModelRequest:
                 output_tokens=self._written_characters // CHARACTERS_PER_TOKEN,
                 estimated_requests=1,
             )
-        elif usage is None and not choice.local and choice.provider not in VENDORS:
+        elif usage is None and not choice.local and not choice.vendor:
             usage = Usage()  # It keeps its own accounts, so it is listed as unpriced.
         if usage:
             usage.requests = 1

@@ -7,7 +7,7 @@ from collections.abc import Collection, Coroutine
 from contextlib import suppress
 from typing import Any
 
-from hostline.providers.choice import VENDORS, Choice
+from hostline.providers.choice import Choice
 from hostline.store import StoreError
 from hostline.store.refusals import RefusalStore
 
@@ -46,7 +46,7 @@ class RefusalWatch:
 
     def refused(self, choice: Choice, status: int | None, *, own_options: bool = False) -> None:
         """With `own_options`, the session chose a voice or language, which may be all that is wrong."""
-        if choice.provider not in VENDORS or choice not in self._configured:
+        if not choice.hosted or choice not in self._configured:
             return
         if status in REQUEST_STATUSES and not own_options:
             self._in_a_row[choice] += 1

@@ -10,7 +10,7 @@ from typing import Any
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, tts, utils
 
 from hostline.audio import Converter, read_audio
-from hostline.compat.plugins import SpeechStream
+from hostline.compat.plugins import SpeechStream, lend_http
 from hostline.conversation import stock_lines
 from hostline.providers.failover.backoff import is_crowded, is_transient
 from hostline.providers.failover.local_voices import LocalVoices
@@ -52,7 +52,8 @@ class FailoverTTS(tts.TTS[Any]):
 
     def prewarm(self) -> None:
         if self.voices:
-            self.voices[0].plugin.prewarm()
+            with lend_http(self.supervisor.http):
+                self.voices[0].plugin.prewarm()
 
     def synthesize(
         self, text: str, *, conn_options: APIConnectOptions = DEFAULT_API_CONNECT_OPTIONS
@@ -83,7 +84,8 @@ class _Sentence(SpeechStream[FailoverTTS]):
             return
         self._covering: asyncio.TimerHandle | None = None
         try:
-            await self._speak_with_any(voices, supervisor)
+            with lend_http(supervisor.http):
+                await self._speak_with_any(voices, supervisor)
         finally:
             if self._covering:
                 self._covering.cancel()
@@ -138,6 +140,8 @@ class _Sentence(SpeechStream[FailoverTTS]):
         if isinstance(plugin, PiperTTS):
             plugin = plugin.styled(self._style, await self.engine.local_voices.find(name, plugin.piper))
             name = plugin.model  # The usual voice may be standing in.
+        elif name and voice.in_voice:
+            plugin = voice.in_voice(name)
         hurried = plugin.capabilities.streaming and not patient
         silence_s = None if voice.choice.local else patience_s * (STREAMING_SHARE if hurried else 1)
         converter = Converter(plugin.sample_rate, SAMPLE_RATE)
@@ -159,7 +163,8 @@ class _Sentence(SpeechStream[FailoverTTS]):
         if pcm := converter.flush():
             self._output.push(pcm)
             made += pcm
-        if self._fixed:
+        # Nothing here would tell when an app's factory has changed its voice.
+        if self._fixed and not voice.choice.from_app:
             self.engine.cache.put(self._cache_key(voice, name), bytes(made))
 
     def _play(self, clip: str) -> None:

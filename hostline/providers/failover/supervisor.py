@@ -5,12 +5,14 @@ from collections.abc import Callable, Collection, Coroutine, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+import aiohttp
+from livekit import rtc
 from livekit.agents import APIConnectOptions, APIError
 from livekit.agents.utils import aio
 
 from hostline.conversation.call import Call
 from hostline.errors import HostlineError
-from hostline.providers.choice import VENDORS, Choice, Stage
+from hostline.providers.choice import Choice, Stage
 from hostline.providers.failover.backoff import http_status, is_crowded, is_outage
 from hostline.providers.failover.health import Health
 from hostline.providers.usage import Usage
@@ -26,6 +28,8 @@ LEFTOVER_WAIT_S = 3
 class Provider(Generic[PluginT]):
     choice: Choice
     plugin: PluginT
+    in_voice: Callable[[str], PluginT] | None = None
+    """For an app's TTS, whose voice can be chosen only as it is made."""
 
 
 @dataclass
@@ -37,6 +41,10 @@ class Supervisor:
     audio: bool
     background: bool
     """Nobody is waiting on the line, so retries may take their time."""
+    http: Callable[[], aiohttp.ClientSession]
+    """Lent to an app's plugins whenever they start a request."""
+    on_utterance: list[Callable[[str, Sequence[rtc.AudioFrame]], None]] = field(default_factory=list)
+    """Given the words and the audio of each, for models that listen."""
     running_late: bool = False
     """A hung transcriber has used up this turn's time, so the caller is owed a word before the model answers."""
     sound_due_at: float | None = None
@@ -51,7 +59,7 @@ class Supervisor:
 
     def failed(self, choice: Choice, error: Exception, retry_after: str | None = None) -> None:
         # A managed agent that answered "this turn failed" is plainly there.
-        answered = choice.provider not in VENDORS and type(error) is APIError
+        answered = not choice.hosted and type(error) is APIError
         if not choice.local and not answered and is_outage(error) and not is_crowded(choice, error):
             self.health.failed(choice, retry_after)
         self.health.refusals.refused(choice, http_status(error), own_options=choice.stage in self.own_options)
