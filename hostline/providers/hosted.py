@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 import aiohttp
 import httpx2
@@ -46,10 +46,8 @@ class Hosted:
         telephone: bool = False,
     ) -> stt.STT[Any]:
         """With `diarization`, Deepgram's and AssemblyAI's final transcripts carry a `speaker_id`."""
-        plugin: stt.STT[Any]
         if choice.from_app:
-            plugin = self._from_app(choice, language=language)
-            return plugin
+            return cast(stt.STT[Any], self._from_app(choice, language=language))
         model = model_of(choice)
         options: dict[str, object] = {"language": language}
         if choice.provider == "deepgram":
@@ -70,13 +68,12 @@ class Hosted:
                 "keyterms_prompt": assemblyai_terms(vocabulary) or None,
                 "speaker_labels": diarization or None,
             }
-        plugin = import_plugin(choice.provider).STT(**self._options(choice, "listen", options))
+        plugin: stt.STT[Any] = import_plugin(choice.provider).STT(**self._options(choice, "listen", options))
         return plugin
 
     def llm(self, choice: Choice, *, temperature: float | None, max_tokens: int | None) -> llm.LLM[Any]:
         if choice.from_app:
-            plugin: llm.LLM[Any] = self._from_app(choice, temperature=temperature, max_tokens=max_tokens)
-            return plugin
+            return cast(llm.LLM[Any], self._from_app(choice, temperature=temperature, max_tokens=max_tokens))
         if choice.provider == "openai-realtime":
             options = self._options(choice, "", {"http_session": self.http})
             # The call has a transcript already, and the vendor would charge for another.
@@ -100,10 +97,8 @@ class Hosted:
         return make(client=client, **options)
 
     def tts(self, choice: Choice, *, language: str, voice: str | None) -> tts.TTS[Any]:
-        plugin: tts.TTS[Any]
         if choice.from_app:
-            plugin = self._from_app(choice, language=language, voice=voice)
-            return plugin
+            return cast(tts.TTS[Any], self._from_app(choice, language=language, voice=voice))
         options: dict[str, dict[str, object]] = {
             "cartesia": {"voice": voice, "language": language, "http_session": self.http},
             "openai": {"voice": voice},
@@ -114,7 +109,7 @@ class Hosted:
             from hostline.providers.cartesia_voice import CartesiaTTS
 
             return CartesiaTTS(**arguments)
-        plugin = import_plugin(choice.provider).TTS(**arguments)
+        plugin: tts.TTS[Any] = import_plugin(choice.provider).TTS(**arguments)
         return plugin
 
     def _from_app(self, choice: Choice, **options: object) -> Any:

@@ -148,6 +148,7 @@ async def test_a_factory_that_raises_in_a_call_gives_way_to_the_next(open_manage
         await manager.create(SessionConfig(llm_provider="keyles"))
 
 
+@pytest.mark.virtual_time
 async def test_check_tries_each_plugin_and_a_realtime_model(vendors, plugins, open_manager, capsys):
     class Gruff(BaseAgent):
         name, voices = "gruff", {"clip-voice": "onyx"}
