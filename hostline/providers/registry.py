@@ -2,25 +2,44 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeVar
 
 from hostline.conversation import BaseAgent
 from hostline.conversation.dialogue_agent import DialogueAgent
 from hostline.errors import InvalidRequest
 from hostline.knowledge.topics import Topics
 from hostline.offline import IntentMatcher
-from hostline.providers.choice import VENDORS, Choice, choose
+from hostline.providers.choice import Choice, Stage, choose
 from hostline.providers.hosted import import_plugin
 from hostline.providers.local.embeddings import Embedder
 from hostline.providers.local.model import LocalModel
 from hostline.providers.local.piper import PiperModel
 from hostline.providers.local.whisper import WhisperModel
-from hostline.sessions.config import SessionConfig
+from hostline.providers.plugins import Plugins
 from hostline.settings import Settings
 
 ModelT = TypeVar("ModelT", bound=LocalModel[Any])
 MAX_LOCAL_MODELS = 12
+
+
+class Overrides(Protocol):
+    """The part of a session's config that changes its providers."""
+
+    @property
+    def stt_provider(self) -> str | None: ...
+    @property
+    def llm_provider(self) -> str | None: ...
+    @property
+    def llm_model(self) -> str | None: ...
+    @property
+    def tts_provider(self) -> str | None: ...
+    @property
+    def voice_id(self) -> str | None: ...
+
+
+class _NoOverrides:
+    stt_provider = llm_provider = llm_model = tts_provider = voice_id = None
 
 
 @dataclass(frozen=True)
@@ -35,13 +54,18 @@ class Lineup:
         return [*self.stt, *self.llm, *self.tts]
 
     def vendors(self) -> set[str]:
-        return {choice.provider for choice in self.choices() if choice.provider in VENDORS}
+        return {choice.vendor for choice in self.choices() if choice.vendor}
 
 
 class Providers:
     def __init__(
-        self, settings: Settings, managed_agents: Collection[str] = (), agents: Sequence[type[BaseAgent[Any]]] = ()
+        self,
+        settings: Settings,
+        managed_agents: Collection[str] = (),
+        agents: Sequence[type[BaseAgent[Any]]] = (),
+        plugins: Plugins | None = None,
     ) -> None:
+        self.plugins = plugins or Plugins()
         self._agent_voices = sorted({agent.voices["piper"] for agent in agents if "piper" in agent.voices})
         self._taggers = [*{agent.tagger for agent in agents if issubclass(agent, DialogueAgent) and agent.tagger}]
         self._managed_agents = managed_agents
@@ -49,19 +73,28 @@ class Providers:
         self._models: dict[tuple[type, str | None], Any] = {}
         self.embedder = self._shared(Embedder, settings.embeddings)
         self.matcher = IntentMatcher(self.embedder.embed)
-        for vendor in self.lineup(SessionConfig()).vendors():
+        for vendor in self.lineup(_NoOverrides()).vendors():
             import_plugin(vendor)
 
-    def lineup(self, config: SessionConfig) -> Lineup:
-        models = choose("llm", self._settings, config.llm_provider, self._managed_agents)
+    def lineup(self, config: Overrides) -> Lineup:
+        def listed(stage: Stage, override: str | None) -> list[Choice]:
+            agents = self._managed_agents if stage == "llm" else ()
+            return choose(stage, self._settings, override, agents, self.plugins.names(stage))
+
+        models, voices = listed("llm", config.llm_provider), listed("tts", config.tts_provider)
         if config.llm_model:
-            models[0] = Choice("llm", models[0].provider, config.llm_model)
-        voices = choose("tts", self._settings, config.tts_provider)
+            models[0] = replace(models[0], model=config.llm_model)
         if config.voice_id and voices[0].provider == "piper":
             voices[0] = Choice("tts", "piper", config.voice_id)
-        return Lineup(choose("stt", self._settings, config.stt_provider), models, voices)
+        lineup = Lineup(listed("stt", config.stt_provider), models, voices)
+        for choice in lineup.choices():
+            if choice.from_app and choice.model and not self.plugins.takes(choice.stage, choice.provider, "model"):
+                raise InvalidRequest(
+                    f"{choice} names a model, but the factory of {choice.provider} has no `model` parameter. Add one."
+                )
+        return lineup
 
-    def local_models(self, config: SessionConfig, *, audio: bool) -> list[LocalModel[Any]]:
+    def local_models(self, config: Overrides, *, audio: bool) -> list[LocalModel[Any]]:
         """In the order that a call needs them."""
         lineup = self.lineup(config)
         voices = [self.voice(c.model) for c in lineup.tts if audio and c.provider == "piper"]
@@ -72,7 +105,7 @@ class Providers:
         topics = [Topics(self.embedder)] if self._settings.knowledge_embeddings == "local" else []
         return [*voices, *ears, *(self._taggers if tags else []), *([self.embedder] if embeds else []), *topics]
 
-    async def fetch(self, config: SessionConfig, *, audio: bool) -> None:
+    async def fetch(self, config: Overrides, *, audio: bool) -> None:
         for model in self.local_models(config, audio=audio):
             try:
                 await asyncio.to_thread(model.fetch)
@@ -83,7 +116,7 @@ class Providers:
 
     def load(self, *, audio: bool) -> None:
         """Blocks until the default providers can answer at full speed."""
-        for model in self.local_models(SessionConfig(), audio=audio):
+        for model in self.local_models(_NoOverrides(), audio=audio):
             model.load()
 
     def voice(self, name: str | None) -> PiperModel:

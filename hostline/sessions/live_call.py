@@ -214,7 +214,7 @@ class LiveCall:
             silence_s=config.chosen("silence_s", settings),
         )
         self._turn_taker = TurnTaker(
-            self._session, self._activity, line, playout, rules, settings.vad, assembly.transcriber, recording
+            self._session, self._activity, line, playout, rules, self._runtime.vad, assembly.transcriber, recording
         )
         self._sound = BackgroundSound(self._session, self._activity, playout.backdrop, settings.thinking_sound)
         line.admit(self._turn_taker)

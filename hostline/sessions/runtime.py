@@ -51,13 +51,15 @@ class Runtime:
     def __init__(self, app: App, settings: Settings) -> None:
         self.app = app
         self.settings = settings
-        self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.base_agents)
+        self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.base_agents, app.plugins)
         _ = app.agents_by_name  # Refuses an agent that cannot be run.
-        is_offline = not settings.llm and self.providers.lineup(SessionConfig()).llm[0].local
-        self.cautions = cautions(app.agents, is_offline=is_offline)
+        lineup = self.providers.lineup(SessionConfig())
+        app.plugins.try_factories(lineup.choices())
+        self.cautions = cautions(app.agents, is_offline=not settings.llm and lineup.llm[0].local)
         for caution in self.cautions:
             logger.warning(caution)
         self.fixed_lines = [*app.fixed_lines, *stock_lines_of(app.base_agents)]
+        self.vad = app.plugins.load_vad(settings.vad) or settings.vad
         load_vad(settings.vad)
         self.library = Library(settings, self.providers.embedder)
         self._check_declared_tools()

@@ -102,8 +102,7 @@ class Session:
         return time.monotonic() - self._last_used
 
     async def start(self, transport: Transport | Line | None = None) -> None:
-        """Greets the caller. With a transport it is a voice call, which may take over from datetime import timedelta
-        from typing."""
+        """Greets the caller. With a transport it is a voice call, which may take over from typing."""
         async with self._turn:
             if transport is None and self._ledger.journal.snapshot.started:
                 return

@@ -1,9 +1,8 @@
 """What an agent's `tts_node` does."""
 
-from abc import abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Mapping
 from contextlib import aclosing
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from livekit import rtc
 from livekit.agents import tts
@@ -14,14 +13,11 @@ from hostline.speaking.fixed_lines import FixedLines
 from hostline.speaking.markup import sayable
 from hostline.speaking.pieces import pieces
 from hostline.speaking.pronunciation import respelled
-from hostline.speaking.style import Spoken, Style
-
-PIECE_TEXT = "text"
-"""The key in a frame's `userdata`, on the first frame of each piece only. Joined, the texts are the message."""
+from hostline.speaking.style import PIECE_TEXT, Spoken, Style
 
 
-class ExpressiveTTS(tts.TTS[Any]):
-    @abstractmethod
+@runtime_checkable
+class ExpressiveTTS(Protocol):
     def perform(self, text: str, style: Style, voices: Mapping[str, str], *, fixed: bool = False) -> tts.ChunkedStream:
         """`synthesize` in a style, and in the voice that `voices` names for whichever provider speaks.
 
@@ -64,9 +60,11 @@ async def speak(
 ) -> AsyncGenerator[rtc.AudioFrame, None]:
     """LiveKit queues the frames without waiting for them to play, so each piece is made while the last is heard."""
     fixed = fixed or FixedLines()
-    async for piece in (
-        Spoken(part, whole.style) async for whole in pieces(sayable(text)) for part in fixed.split(whole)
-    ):
+    async for piece in _parts(text, fixed):
+        if piece.audio is not None:
+            async for frame in piece.audio:
+                yield frame
+            continue
         words = respelled(piece.strip(), pronunciations)
         if isinstance(engine, ExpressiveTTS):
             stream = engine.perform(words, piece.style, voices, fixed=piece in fixed)
@@ -78,3 +76,12 @@ async def speak(
                 audio.frame.userdata.update(label)
                 label = {}
                 yield audio.frame
+
+
+async def _parts(text: AsyncIterable[str], fixed: FixedLines) -> AsyncGenerator[Spoken, None]:
+    async for whole in pieces(sayable(text)):
+        if whole.audio is not None:
+            yield whole
+        else:
+            for part in fixed.split(whole):
+                yield Spoken(part, whole.style)

@@ -48,7 +48,7 @@ class TurnTaker:
         line: Line,
         playout: Playout,
         rules: FloorRules,
-        vad: VadName,
+        vad: VadName | lk.vad.VAD,
         make_transcriber: Callable[[Callable[[], str], Callable[[], None]], Transcriber],
         recording: Recording | None,
     ) -> None:
