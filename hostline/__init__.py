@@ -9,21 +9,30 @@ if TYPE_CHECKING:
     from hostline.conversation import BaseAgent, Question, Reply, Userdata, tool
     from hostline.conversation.interruptible import Interruption, Interruptions
     from hostline.errors import HostlineError
+    from hostline.export import Export
+    from hostline.guest import Guest
+    from hostline.resources import CallInfo, Resources
     from hostline.sessions.config import Owner, SessionConfig
     from hostline.sessions.manager import SessionManager
     from hostline.sessions.session import Session
+    from hostline.sessions.tool_loop import RunReport
     from hostline.settings import Settings
     from hostline.transports import Transport
 
 __all__ = [
     "App",
     "BaseAgent",
+    "CallInfo",
+    "Export",
+    "Guest",
     "HostlineError",
     "Interruption",
     "Interruptions",
     "Owner",
     "Question",
     "Reply",
+    "Resources",
+    "RunReport",
     "Session",
     "SessionConfig",
     "SessionManager",
@@ -41,7 +50,9 @@ _MODULES = (
     "transports",
     "conversation",
     "conversation.interruptible",
+    "export",
     "app",
+    "guest",
     "sessions.manager",
 )
 

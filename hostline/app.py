@@ -38,6 +38,10 @@ class App:
     """The first one answers. The general `assistant` is always there too."""
     tools: Sequence[Tool] = ()
     """The assistant's tools, unless a session's config names others."""
+    documents: Path | None = None
+    """A folder that every agent answers questions from."""
+    messages: bool = False
+    """Whether every agent takes messages, which the runtime stores."""
     managed_agents: Sequence[ManagedAgent] = ()
     """Agents that keep the conversation on their own side. Each can be named as a call's model."""
     services: Callable[[Resources], Any] = lambda _resources: None

@@ -6,9 +6,11 @@ import sys
 from functools import cache
 from pathlib import Path
 
+import httpx2
 import numpy as np
 
 from hostline.audio import resample
+from hostline.data_folder import operator_key
 from hostline.providers.local.piper import PiperModel
 from hostline.providers.local.whisper import WhisperModel
 
@@ -67,6 +69,21 @@ def run_hostline(*arguments, stdin="", **variables):
     command = [*HOSTLINE, *map(str, arguments)]
     environment = os.environ | {name: str(value) for name, value in variables.items()}
     return subprocess.run(command, input=stdin, capture_output=True, text=True, env=environment, timeout=400)
+
+
+def api_client(manager):
+    """The operator's, to the API in this process."""
+    from hostline.server.api import create_api
+
+    headers = {"Authorization": f"Bearer {operator_key(manager.runtime.settings)}"}
+    return httpx2.AsyncClient(
+        transport=httpx2.ASGITransport(create_api(manager)), base_url="http://api", headers=headers
+    )
+
+
+async def token_for(api, **claims):
+    """As headers."""
+    return {"Authorization": f"Bearer {(await api.post('/v1/tokens', json=claims)).json()['token']}"}
 
 
 def booked(manager):

@@ -24,7 +24,7 @@ WARNING = "Warning: "
 def run_check(app_file: Path) -> None:
     runtime = open_manager(app_file, quiet=True).runtime
     print(f"Database: {runtime.database.name}")
-    described = list(runtime.app.describe(runtime.services))
+    described = [*runtime.app.describe(runtime.services), *(runtime.documents.describe() if runtime.documents else ())]
     for line in described:
         if not line.startswith(WARNING):
             print(line)

@@ -146,7 +146,7 @@ def run(
 
 @commands.command()
 def scenarios(context: typer.Context, files: Annotated[list[Path], typer.Argument(help="Scenario files.")]) -> None:
-    """Play whole calls from scenario files, and grade what the database holds."""
+    """Play whole calls from scenario files, and check what was said, called and stored."""
     from hostline.cli.scenarios import run_scenarios
 
     run_scenarios(context.obj, files)

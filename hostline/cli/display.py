@@ -18,8 +18,11 @@ class Display:
     async def follow(self, session: Session, after: int = 0) -> None:
         """Returns when the session ends."""
         async for event in session.events(after):
-            if line := _describe(event):
-                self._print(line)
+            self.show(event)
+
+    def show(self, event: Event) -> None:
+        if line := _describe(event):
+            self._print(line)
 
     def note(self, message: str) -> None:
         self._print(Text(message, "dim"))

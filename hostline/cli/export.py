@@ -11,9 +11,9 @@ from hostline.errors import HostlineError
 def run_export(app_file: Path, kind: str, *, out: Path | None, as_json: bool, venue: str | None = None) -> None:
     manager = open_manager(app_file, quiet=True)
     runtime = manager.runtime
-    export = runtime.app.exports.get(kind.lower())
+    export = runtime.exports.get(kind.lower())
     if export is None:
-        raise HostlineError(f"There is no export {kind!r}. The kinds are: {', '.join(runtime.app.exports) or 'none'}.")
+        raise HostlineError(f"There is no export {kind!r}. The kinds are: {', '.join(runtime.exports) or 'none'}.")
     if venue is not None:
         export = export.of_venue(chosen_venue(manager, venue))
     text = io.StringIO()  # In full first, so that a failure leaves an earlier export as it was.

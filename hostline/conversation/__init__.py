@@ -2,6 +2,8 @@
 
 from hostline.conversation.agent import BaseAgent
 from hostline.conversation.arguments import (
+    Ask,
+    Dictation,
     Digits,
     HeadCount,
     Options,
@@ -12,6 +14,7 @@ from hostline.conversation.arguments import (
     Verbatim,
 )
 from hostline.conversation.call import call_of
+from hostline.conversation.courtesies import after_digression
 from hostline.conversation.history import caller_agreed, pending_question
 from hostline.conversation.reply import Question, Reply
 from hostline.conversation.tool import tool, with_recogniser
@@ -19,7 +22,9 @@ from hostline.conversation.userdata import Userdata
 from hostline.speaking.style import Emotion
 
 __all__ = [
+    "Ask",
     "BaseAgent",
+    "Dictation",
     "Digits",
     "Emotion",
     "HeadCount",
@@ -32,6 +37,7 @@ __all__ = [
     "SpokenTime",
     "Userdata",
     "Verbatim",
+    "after_digression",
     "call_of",
     "caller_agreed",
     "pending_question",

@@ -22,7 +22,8 @@ ANYTHING_ELSE = Question(
 def open_question(context: RunContext[Any]) -> Question | None:
     """What the caller was last asked, for a tool to return to after a digression."""
     pending = pending_question(context.session.history.items)
-    return pending.question if pending else None
+    # What another tool of this same answer asked has not reached the history yet.
+    return call_of(context.session).round.question or (pending.question if pending else None)
 
 
 def unfinished_question(context: RunContext[Any]) -> Question | None:

@@ -13,7 +13,8 @@ from livekit.agents import RunContext, function_tool, llm
 from hostline.conversation import stock_lines
 from hostline.conversation.call import call_of
 from hostline.conversation.deliver import deliver
-from hostline.conversation.reply import Question, Reply
+from hostline.conversation.missing import question_for, with_earlier_answers
+from hostline.conversation.reply import Reply
 from hostline.dialogue import Command
 from hostline.store import CommitUnknown, StoreError
 
@@ -107,11 +108,9 @@ def _speaking(function: Callable[..., Any]) -> Callable[..., Any]:
     async def run(**arguments: Any) -> object:
         context = arguments.pop(CONTEXT)
         given = {name: value for name, value in arguments.items() if value is not None}
+        given = with_earlier_answers(context, given, required, names)
         if missing := [name for name in required if name not in given]:
-            question = Question(
-                text=f"What is the {missing[0].replace('_', ' ')}?", awaiting=missing[0], arguments=given
-            )
-            return deliver(context, Reply(question=question))
+            return deliver(context, Reply(question=question_for(missing[0], types, given)))
         if own_context:
             given[own_context] = context
         is_async = inspect.iscoroutinefunction(function)

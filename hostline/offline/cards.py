@@ -1,18 +1,18 @@
 """What the offline model knows about a tool, read from its signature or schema, and its examples."""
 
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from livekit.agents import RunContext, llm
 
-from hostline.conversation.arguments import Heard, Options
+from hostline.conversation.arguments import Heard, Options, parts_of
 from hostline.conversation.tool import ToolHints, hints_of
 from hostline.language import DetailKind, say_number
 from hostline.toolkit.properties import Property, properties_of
 
-Kind = DetailKind | Literal["verbatim", "digits", "option", "number", "flag", "text", "unknown"]
+Kind = DetailKind | Literal["verbatim", "dictation", "digits", "option", "number", "flag", "text", "unknown"]
 PLAIN_KINDS: dict[type, Kind] = {bool: "flag", int: "number", float: "number", str: "text"}
 SCHEMA_KINDS: dict[str, Kind] = {"boolean": "flag", "integer": "number", "number": "number", "string": "text"}
 MAX_SPOKEN_NUMBER = 1000
@@ -84,7 +84,7 @@ def _signature_slots(tool: llm.FunctionTool[..., Any]) -> tuple[Slot, ...]:
 
 
 def _slot(name: str, annotation: Any, *, required: bool) -> Slot:
-    parts = list(_parts(annotation))
+    parts = list(parts_of(annotation))
     if heard := next((part for part in parts if isinstance(part, Heard)), None):
         return Slot(name, heard.kind, required)
     if values := [value for part in parts if get_origin(part) is Literal for value in get_args(part)]:
@@ -92,12 +92,3 @@ def _slot(name: str, annotation: Any, *, required: bool) -> Slot:
         options = {value: [str(value).replace("_", " "), *phrases.get(value, ())] for value in values}
         return Slot(name, "option", required, options)
     return Slot(name, next((kind for type_, kind in PLAIN_KINDS.items() if type_ in parts), "unknown"), required)
-
-
-def _parts(annotation: Any) -> Iterator[Any]:
-    """The members of unions and the metadata of `Annotated`, flattened."""
-    if get_origin(annotation) is Annotated or type(None) in get_args(annotation):
-        for argument in get_args(annotation):
-            yield from _parts(argument)
-    else:
-        yield annotation

@@ -70,6 +70,8 @@ def _value(slot: Slot, text: str, *, awaited: bool) -> Any:
         case "option":
             return _option(slot, text)
         # Nothing marks these out in a sentence, so they are taken only as the answer to a question.
+        case "dictation" if awaited:
+            return text
         case "text" if awaited:
             return text.strip().rstrip(".")
         case "number" if awaited:

@@ -28,6 +28,8 @@ class IntentMatcher:
     def __init__(self, embed: Embed) -> None:
         self._embed = embed
         self._examples: dict[tuple[str, ...], NDArray[np.float32]] = {}
+        self.on_ranked: Callable[[list[Intent]], object] = lambda _intents: None
+        """For a scenario, to show why a turn went to the tool that it did."""
 
     def learn(self, cards: Iterable[ToolCard]) -> None:
         for card in cards:
@@ -49,7 +51,9 @@ class IntentMatcher:
             Intent(card, float((self._examples[card.examples] @ vectors.T).max())) for card in cards if card.examples
         ]
         intents += [Intent(card, card.hints.recognises(text), True) for card in cards if card.hints.recognises]
-        return sorted(intents, key=lambda intent: -intent.score)
+        intents.sort(key=lambda intent: -intent.score)
+        self.on_ranked(intents)
+        return intents
 
 
 def _plain(text: str) -> str:

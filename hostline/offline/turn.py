@@ -76,6 +76,7 @@ class Turn:
             or self._given_details()
             or (self._yes() if self._question.wants else None)
             or self._request(SURE)
+            or self._answerable_question()
             or self._awaited_value()
             or (self._request(LIKELY, courtesies=False) if not self._question.wants else None)
             or self._yes()
@@ -86,12 +87,12 @@ class Turn:
     def _awaited_words(self) -> ToolCall | None:
         """An answer that the asking tool wants whole, such as a message or a code."""
         asker, awaited, question = self._asker, self._awaited, self._question
-        if not asker or not awaited or awaited.kind not in ("verbatim", "digits"):
+        if not asker or not awaited or awaited.kind not in ("verbatim", "dictation", "digits"):
             return None
         own = next((i.score for i in self._intents if i.card is asker and i.recognised), None)
         if (own or 0) < SURE:
             # Dictation may be about anything, but a tool with a recogniser has said that these words are not its.
-            dictation = own is None and awaited.kind == "verbatim"
+            dictation = own is None and awaited.kind != "digits"
             is_brief = len(self._text.split()) < FEW_WORDS
             others = [
                 i for i in self._intents if i.card is not asker and (is_brief or not (dictation and i.recognised))
@@ -133,6 +134,11 @@ class Turn:
         card = next((card for card in self._cards.values() if card.hints.fallback), None)
         is_question = ANY_QUESTION.search(self._text) and len(self._text.split()) > 1
         return self._call(card.name) if card and is_question else None
+
+    def _answerable_question(self) -> ToolCall | None:
+        """A question that the fallback has an answer to is no detail of a task, nor a request that it resembles."""
+        has_answer = any(i.card.hints.fallback and i.recognised and i.score for i in self._intents)
+        return self._fallback() if has_answer and (self._question.wants or OPEN_QUESTION.match(self._text)) else None
 
     def _picked_choice(self) -> ToolCall | None:
         choices = self._question.choices
@@ -221,7 +227,7 @@ class Turn:
 
 def _presumption(card: ToolCard) -> tuple[bool, int]:
     """Details that come with no request go to the tool that would have to ask for least besides."""
-    return any(slot.kind in ("verbatim", "digits") for slot in card.slots), len(card.slots)
+    return any(slot.kind in ("verbatim", "dictation", "digits") for slot in card.slots), len(card.slots)
 
 
 def _takes_words(card: ToolCard) -> bool:

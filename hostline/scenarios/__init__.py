@@ -1,1 +1,1 @@
-"""Whole calls written as data, and graded on what the database holds afterwards."""
+"""Whole calls written as data, and graded on what was said, called and stored."""

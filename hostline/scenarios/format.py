@@ -1,9 +1,9 @@
 """Scenario files. docs/scenarios.md describes each key."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from hostline.errors import HostlineError
 from hostline.files import TomlFile, explain
@@ -14,6 +14,16 @@ Phrases = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstan
 
 class Part(BaseModel):
     model_config = ConfigDict(extra="forbid")
+
+
+class ExpectedCall(Part):
+    name: str
+    arguments: dict[str, Any] = {}
+
+
+ExpectedCalls = list[
+    Annotated[ExpectedCall, BeforeValidator(lambda call: {"name": call} if isinstance(call, str) else call)]
+]
 
 
 class Step(Part):
@@ -27,6 +37,14 @@ class Step(Part):
     never_hears: Phrases = []
     awaiting: str | None = None
     agent: str | None = None
+    state: dict[str, Any] = {}
+    tool_calls: ExpectedCalls | None = None
+
+    @model_validator(mode="after")
+    def _checks_need_a_turn(self) -> Self:
+        if not self.say and (checks := self.model_fields_set & {"state", "tool_calls"}):
+            raise ValueError(f"has {min(checks)}, which needs a say in the same step")
+        return self
 
 
 class Scenario(Part):
@@ -34,7 +52,8 @@ class Scenario(Part):
     now: str | None = None
     venue: Path | None = None
     steps: list[Annotated[Step, BeforeValidator(lambda step: {"say": step} if isinstance(step, str) else step)]]
-    rows: dict[Annotated[str, Field(pattern=r"^[a-z_-]+$")], list[dict[str, Any]]] = Field(min_length=1)
+    rows: dict[Annotated[str, Field(pattern=r"^[a-z_-]+$")], list[dict[str, Any]]] = {}
+    state: dict[str, Any] = {}
     never_stored: Phrases = []
 
 

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 
 from hostline.data_folder import operator_key
 from hostline.errors import HostlineError
-from hostline.server import audio, call_log, calls, connections, operations, sessions, sign_in, twilio
+from hostline.server import audio, call_log, calls, connections, desk, operations, sessions, sign_in, twilio
 from hostline.server.auth import Gate
 from hostline.server.errors import REFUSALS, BodyLimit, on_hostline_error, on_invalid_request
 from hostline.server.key_throttle import KeyThrottle
@@ -36,4 +36,8 @@ def create_api(manager: SessionManager) -> FastAPI:
         api.include_router(routes.router)
     if runtime.app.routes:
         api.include_router(resolve_name(runtime.app.routes)(runtime.services))
+    if runtime.app.messages:
+        api.include_router(desk.messages)
+    if runtime.documents:
+        api.include_router(desk.documents)
     return api

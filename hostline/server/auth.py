@@ -205,3 +205,12 @@ def _staff_venue(staff: Staff, request: Request, venue: str | None = None) -> st
 
 StaffVenue = Annotated[str, Depends(_staff_venue)]
 """The id of the one venue that a staff route may act on."""
+
+
+def _staff_venue_if_any(staff: Staff, request: Request, venue: str | None = None) -> str | None:
+    runtime = request.app.state.manager.runtime
+    return _staff_venue(staff, request, venue) if venue or staff.venue or runtime.app.venues(runtime.services) else None
+
+
+StaffVenueIfAny = Annotated[str | None, Depends(_staff_venue_if_any)]
+"""The same, or None in an app that has no venues."""

@@ -9,7 +9,7 @@ from pydantic import AwareDatetime, BaseModel
 
 from hostline.providers.usage import Cost
 from hostline.server.access import Manager
-from hostline.server.auth import Staff, StaffVenue
+from hostline.server.auth import Staff, StaffVenueIfAny
 from hostline.server.sessions import Limit
 from hostline.sessions.config import Label
 from hostline.sessions.journal import Journal
@@ -45,7 +45,7 @@ class CallDetail(CallSummary):
     has_recording: bool
 
 
-def _their_log(staff: Staff, manager: Manager, venue: StaffVenue) -> CallLog:
+def _their_log(staff: Staff, manager: Manager, venue: StaffVenueIfAny) -> CallLog:
     return CallLog(manager.runtime.database, venue, staff.org)
 
 

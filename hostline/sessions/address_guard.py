@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
+from aiohttp import ClientSession, DummyCookieJar, TCPConnector
 from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.resolver import ThreadedResolver
 from yarl import URL
@@ -34,12 +35,16 @@ class AddressGuard(AbstractResolver):
             with suppress(OSError, UnicodeError):  # TimeoutError is an OSError.
                 await within(self.resolve(host, family=socket.AF_UNSPEC), LOOKUP_TIMEOUT_S)
 
+    def client(self) -> ClientSession:
+        """It takes no proxy from the environment, since a proxy would resolve names itself."""
+        return ClientSession(connector=TCPConnector(resolver=self), cookie_jar=DummyCookieJar())
+
     def check_literal(self, url: str) -> str | None:
         """aiohttp does not resolve a numeric host, so it is checked here. Returns a host that is a name."""
         try:
             host = URL(url).raw_host or ""
         except ValueError as error:
-            raise InvalidRequest("That webhook address is not a usable URL.") from error
+            raise InvalidRequest("That address is not a usable URL.") from error
         try:
             address = ip_address(host)
         except ValueError:

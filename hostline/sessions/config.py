@@ -4,11 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, ValidationError
 
 from hostline.errors import InvalidRequest
 from hostline.sessions.text_length import normalized_length
 from hostline.settings import Seconds, Settings
+from hostline.toolkit.declarations import HttpDeclaration, McpDeclaration
 from hostline.urls import HttpUrlText
 
 MAX_TEXT_CHARS = 2_000
@@ -78,10 +79,43 @@ class Webhooks(BaseModel):
         return {url for _, url in self if url}
 
 
+InlineTool = HttpDeclaration | McpDeclaration
+
+
+def _kind_of_tool(entry: Any) -> str:
+    if isinstance(entry, str):
+        return "name"
+    return str(entry.get("type") if isinstance(entry, dict) else getattr(entry, "type", None))
+
+
+def _stays_off_this_machine(tool: InlineTool) -> InlineTool:
+    """The operator's key must not be a shell on the server, nor a way to read its other keys."""
+    if tool.url is None:
+        raise ValueError("a config cannot run a command, so give the MCP server's url or declare it in hostline.toml")
+    values = [value.get_secret_value() for value in tool.headers.values()]
+    if any("${" in value for value in values):
+        raise ValueError("a config cannot read the server's variables, so give the header's value itself")
+    if not all(value.isprintable() for value in values) or "\\u0000" in tool.model_dump_json():
+        raise ValueError("a tool may not contain a null character, nor a header a control character")
+    return tool
+
+
+ToolEntry = Annotated[
+    Annotated[Label, Tag("name")]
+    | Annotated[HttpDeclaration, AfterValidator(_stays_off_this_machine), Tag("http")]
+    | Annotated[McpDeclaration, AfterValidator(_stays_off_this_machine), Tag("mcp")],
+    Discriminator(
+        _kind_of_tool,
+        custom_error_type="tool_type",
+        custom_error_message='Give a name, or a tool of type "http" or "mcp". Declare other types in hostline.toml',
+    ),
+]
+
+
 class SessionConfig(BaseModel):
     """Every field is optional, and is described in docs/sessions.md."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
     name: Label | None = None
     agent: Label | None = None
@@ -105,7 +139,7 @@ class SessionConfig(BaseModel):
     diarization: bool | None = None
     max_turn_duration_s: Seconds | None = None
     max_session_duration_s: Seconds | None = None
-    tools: list[Label] | None = Field(default=None, max_length=100)
+    tools: list[ToolEntry] | None = Field(default=None, max_length=100)
     webhooks: Webhooks = Webhooks()
     calling_number: str | None = Field(default=None, pattern=E164)
     source: Label | None = None
@@ -114,6 +148,19 @@ class SessionConfig(BaseModel):
     rehearsal: bool = False
     record: bool = False
     background: bool = False
+
+    @property
+    def inline_tools(self) -> list[InlineTool]:
+        return [entry for entry in self.tools or () if not isinstance(entry, str)]
+
+    def stored(self) -> dict[str, Any]:
+        """The only form that holds the values of tools' headers, which any process needs to resume the session."""
+        values = self.model_dump(mode="json", exclude_defaults=True)
+        for entry, dumped in zip(self.tools or (), values.get("tools", ()), strict=True):
+            if not isinstance(entry, str):
+                headers = {name: value.get_secret_value() for name, value in entry.headers.items()}
+                dumped.update(type=entry.type, headers=headers)
+        return values
 
     def chosen(self, field: str, settings: Settings) -> Any:
         """The value of a field that falls back on the setting of the same name."""

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hostline.errors import InvalidRequest
 from hostline.guest import Erased, Guest
 from hostline.sessions.runtime import Runtime
 from hostline.store import guest_calls
+from hostline.store.messages import Messages
 from hostline.telephony.numbers import e164
 
 if TYPE_CHECKING:
@@ -19,6 +21,9 @@ AT_A_TIME = 500
 async def erase_guest(manager: "SessionManager", phone: str, venue: str | None, *, thorough: bool) -> Erased:
     runtime, database = manager.runtime, manager.runtime.database
     guest = await asyncio.to_thread(find_guest, runtime, phone, venue)
+    messages = Messages(database, venue)
+    took_messages = await asyncio.to_thread(messages.calls_that_gave, guest.number)
+    guest = replace(guest, session_ids={*guest.session_ids, *took_messages})
     # An earlier release noted no venue on a call, which leaves no doubt while there is only one.
     is_alone = len(runtime.app.venues(runtime.services)) == 1
     calls = sorted(await asyncio.to_thread(guest_calls.calls_of, database, guest, venue, or_no_venue=is_alone))
@@ -29,6 +34,8 @@ async def erase_guest(manager: "SessionManager", phone: str, venue: str | None, 
         counts["webhooks"] += await asyncio.to_thread(guest_calls.count_webhooks, database, batch)
         await manager.erase(batch)  # Not stopped first, which would send each one's transcript to the webhook.
     await asyncio.to_thread(guest_calls.forget_waiting, database, guest.number, venue)
+    if took_messages:
+        counts["messages"] += await asyncio.to_thread(messages.erase, guest.number)
     counts.update(await asyncio.to_thread(guest.erase, calls))
     return Erased(counts=counts, compacted=await asyncio.to_thread(database.compact, at_any_size=thorough))
 

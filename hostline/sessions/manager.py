@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from typing import Self
@@ -14,12 +14,14 @@ from hostline.clock import wall_time
 from hostline.errors import AtCapacity, SessionNotFound
 from hostline.guest import Erased
 from hostline.resources import VenueCard
-from hostline.sessions.config import Owner, SessionConfig
+from hostline.sessions.config import Owner, SessionConfig, check_message
 from hostline.sessions.erasing import erase_guest
+from hostline.sessions.events import Event
 from hostline.sessions.journal import Journal
 from hostline.sessions.record import SessionRecord, Snapshot, Turn
 from hostline.sessions.runtime import Runtime
 from hostline.sessions.session import Session
+from hostline.sessions.tool_loop import RunReport, run_tool_loop, task_config
 from hostline.sessions.upkeep import Upkeep
 from hostline.sessions.webhooks import WebhookSender
 from hostline.settings import Settings
@@ -68,6 +70,13 @@ class SessionManager:
     async def create(self, config: SessionConfig | None = None, *, owner: Owner | None = None) -> Session:
         """A new session, which greets the caller when it is started."""
         return await self._create(config or SessionConfig(), owner, None)
+
+    async def run(
+        self, task: str, config: SessionConfig | None = None, *, on_event: Callable[[Event], object] | None = None
+    ) -> RunReport:
+        """Runs the tool loop on a text task, in a session of its own that ends with it."""
+        check_message(task, None)
+        return await run_tool_loop(await self.create(task_config(config or SessionConfig())), task, on_event)
 
     async def find_or_create(self, session_id: str, config: SessionConfig) -> Session:
         """For a call whose id any process can work out. `config` applies only if it has to be created."""
@@ -179,7 +188,7 @@ class SessionManager:
         userdata, venue = runtime.userdata(session_id, config, org), self.find_venue(config.venue, org)
         self.check_capacity(venue=venue.id if venue else None)
         snapshot = Snapshot(agent=runtime.first_agent(config), state=userdata.listed())
-        for url in config.webhooks.urls():
+        for url in config.webhooks.urls() | {str(tool.url) for tool in config.inline_tools}:
             await self.webhooks.guard.check(url)
         limit_s = config.max_session_duration_s
         columns = {
@@ -189,7 +198,7 @@ class SessionManager:
             "conversation_key": key,
             "venue": venue and venue.id,
             "expires_at": wall_time() + timedelta(seconds=limit_s) if limit_s else None,
-            "config": config.model_dump(mode="json", exclude_defaults=True),
+            "config": config.stored(),
             "snapshot": snapshot.model_dump(mode="json"),
         }
         return await self.get(await asyncio.to_thread(self._store.create, columns))

@@ -58,7 +58,7 @@ class Pipeline:
         call = Call(
             agents=runtime.app.agents_by_name,
             memory=self.memory,
-            tools_for=await open_toolset(runtime, config, self._cleanup, journal.report_error),
+            tools_for=await open_toolset(runtime, journal, self._userdata, self._cleanup),
             tool_deadline_s=runtime.settings.tool_deadline_s,
             audio=line is not None,
             system_prompt=config.system_prompt,

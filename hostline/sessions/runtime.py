@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +18,9 @@ from hostline.conversation.agent import Assistant
 from hostline.conversation.courtesies import COURTESIES
 from hostline.conversation.tool import Tool
 from hostline.errors import HostlineError, InvalidRequest
-from hostline.knowledge import Library
+from hostline.export import Export
+from hostline.knowledge import Knowledge, Library
+from hostline.knowledge.tool import document_tool
 from hostline.offline.cards import card_for
 from hostline.providers.choice import api_key, base_url
 from hostline.providers.failover.health import Health
@@ -34,10 +37,13 @@ from hostline.sessions.config import SessionConfig
 from hostline.settings import Settings
 from hostline.speaking.fixed_lines import code_of
 from hostline.store import Database
+from hostline.store.messages import CallerMessage, Messages
 from hostline.store.migrate import RUNTIME_MIGRATIONS
 from hostline.store.providers import ProviderStore
 from hostline.store.sessions import SessionStore
 from hostline.store.watch import Watch
+from hostline.toolkit.declarations import ToolDeclaration
+from hostline.toolkit.messages import TOOL_NAMES as MESSAGE_TOOL_NAMES
 from hostline.turns.speech_models import load_vad
 
 VERSIONS_POLL_S = 0.2
@@ -52,11 +58,14 @@ class Runtime:
         self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.agents)
         load_vad(settings.vad)
         self.library = Library(settings, self.providers.embedder)
-        self._check_declared_tools()
+        self.documents = self._open_documents()
+        self.document_tools = [document_tool(self.documents)] if self.documents else []
+        self._check_declarations(settings.tools, "hostline.toml")
         data_folder.prepare(settings.data_dir)
         self.database = Database.from_settings(settings)
         for migrations in filter(None, (RUNTIME_MIGRATIONS, app.migrations)):
             migrations.upgrade(self.database)
+        self.exports = self._exports()
         self.store = self._own_store()
         self.versions = Watch(self.store.versions, VERSIONS_POLL_S)
         self.health = self._own_health()
@@ -125,17 +134,30 @@ class Runtime:
     def _own_store(self) -> SessionStore:
         return SessionStore(self.database, holder=uuid4().hex, lease=timedelta(seconds=self.settings.lease_s))
 
-    def _check_declared_tools(self) -> None:
-        taken = {*self.app.tools_by_name, *(tool.id for tool in COURTESIES)}
-        for declared in self.settings.tools:
+    def _open_documents(self) -> Knowledge | None:
+        if self.app.documents is None:
+            return None
+        if not (folder := Path(self.app.documents)).is_dir():
+            raise HostlineError(f"There is no folder {folder.absolute()}. Make it, or correct the App's documents.")
+        return self.library(folder)
+
+    def _exports(self) -> Mapping[str, Export]:
+        if not self.app.messages:
+            return self.app.exports
+        if "messages" in self.app.exports:
+            raise HostlineError("This app keeps messages of its own. Leave out messages=True.")
+        return {**self.app.exports, "messages": Export(CallerMessage, lambda _: Messages(self.database).all())}
+
+    def _check_declarations(self, declarations: Sequence[ToolDeclaration], place: str) -> None:
+        taken = {*self.app.tools_by_name, *(tool.id for tool in (*COURTESIES, *self.document_tools))}
+        taken.update(MESSAGE_TOOL_NAMES if self.app.messages else ())
+        for declared in declarations:
             if declared.name in taken:
-                raise HostlineError(
-                    f"hostline.toml declares a tool {declared.name}, but that name is taken. Rename it."
-                )
+                raise InvalidRequest(f"{place} declares a tool {declared.name}, but that name is taken. Rename it.")
             taken |= {declared.name} if declared.name else set()
             if unknown := [name for name in declared.agents or () if name not in self.app.agents_by_name]:
                 agents = ", ".join(self.app.agents_by_name)
-                raise HostlineError(f"hostline.toml gives a tool to {unknown[0]!r}, but the agents are: {agents}.")
+                raise InvalidRequest(f"{place} gives a tool to {unknown[0]!r}, but the agents are: {agents}.")
 
     def first_agent(self, config: SessionConfig) -> str:
         name = config.agent or next(iter(self.app.agents_by_name))
@@ -148,9 +170,11 @@ class Runtime:
             return list(self.app.tools) if self.first_agent(config) == Assistant.name else []
         known = self.app.tools_by_name
         names = [*known, *(declared.name for declared in self.settings.tools if declared.name)]
-        if unknown := [name for name in config.tools if name not in names]:
+        named = [entry for entry in config.tools if isinstance(entry, str)]
+        self._check_declarations([*self.settings.tools, *config.inline_tools], "The config")
+        if unknown := [name for name in named if name not in names]:
             raise InvalidRequest(f"There is no tool {unknown[0]!r}. The tools are: {', '.join(names) or 'none'}.")
-        return [known[name] for name in dict.fromkeys(config.tools) if name in known]
+        return [known[name] for name in dict.fromkeys(named) if name in known]
 
     def userdata(self, session_id: str, config: SessionConfig, org: str | None, venue: str | None = None) -> Userdata:
         fact_urls = (config.webhooks.on_fact,) if config.webhooks.on_fact else ()

@@ -10,6 +10,7 @@ from livekit.agents.utils import aio
 
 from hostline.clock import Clock, wall_time
 from hostline.errors import HostlineError
+from hostline.store.messages import Messages
 
 if TYPE_CHECKING:
     from hostline.sessions.manager import SessionManager
@@ -96,6 +97,7 @@ class Upkeep:
         before = min(wall_time(), Clock(self._settings.now).now()) - kept
         if runtime.app.forget_records:
             runtime.app.forget_records(runtime.services, runtime.database, before)
+        Messages(runtime.database).forget_done(before)
         self._manager.webhooks.outbox.forget_given_up(before)
         runtime.database.scrub()
 

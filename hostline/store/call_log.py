@@ -1,4 +1,4 @@
-"""One venue's sessions, as its staff may read them. Every method blocks."""
+"""The sessions of one venue, or of an app with none, as its staff may read them. Every method blocks."""
 
 import json
 import re
@@ -18,7 +18,7 @@ row = sessions.c
 class CallLog:
     """A venue with no org answers every org's users. Given an `org`, the other orgs' sessions are left out."""
 
-    def __init__(self, database: Database, venue: str, org: str | None) -> None:
+    def __init__(self, database: Database, venue: str | None, org: str | None) -> None:
         self._database = database
         self._theirs = select(sessions).where(row.venue == venue)
         if org is not None:

@@ -156,3 +156,20 @@ revoked_tokens = Table(
     Column("id", Text, primary_key=True),
     Column("expires_at", UtcTime, nullable=False),
 )
+
+# A message outlives the session that took it.
+caller_messages = Table(
+    "caller_messages",
+    metadata,
+    Column("position", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("session_id", Text, nullable=False),
+    Column("org", Text),
+    Column("venue", Text),
+    Column("name", Text, nullable=False),
+    Column("phone", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("done_at", UtcTime),
+    Index("caller_messages_by_session", "session_id"),
+)

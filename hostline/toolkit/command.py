@@ -32,12 +32,15 @@ def command_tool(
     env: Mapping[str, str] | None = None,
     max_output_bytes: int = MAX_OUTPUT_BYTES,
     examples: Sequence[str] = (),
+    ask: Mapping[str, str] | None = None,
     progress: str | None = None,
     timeout_s: float = 10,
 ) -> SchemaTool:
     common = {"name": name, "description": description, "parameters": parameters, "examples": examples}
     limits = {"progress": progress, "timeout_s": timeout_s, "max_output_bytes": max_output_bytes}
-    return tool_for_command(CommandDeclaration.model_validate(common | limits | {"argv": argv, "env": env or {}}))
+    return tool_for_command(
+        CommandDeclaration.model_validate(common | limits | {"argv": argv, "env": env or {}, "ask": ask or {}})
+    )
 
 
 def tool_for_command(declared: CommandDeclaration) -> SchemaTool:

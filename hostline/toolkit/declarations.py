@@ -43,6 +43,13 @@ class SchemaDeclaration(Declaration):
     description: Text
     parameters: Schema = Field(default={}, validate_default=True)
     examples: tuple[Text, ...] = ()
+    ask: dict[str, Text] = {}
+
+    @model_validator(mode="after")
+    def _asks_for_what_is_required(self) -> Self:
+        if unknown := sorted(self.ask.keys() - set(self.parameters.get("required", ()))):
+            raise ValueError(f"ask.{unknown[0]} must be listed in parameters.required")
+        return self
 
     def _check_placeholders(self, templates: Iterable[str]) -> None:
         for name in PLACEHOLDER.findall(" ".join(templates)):

@@ -32,12 +32,13 @@ def http_tool(
     headers: Mapping[str, str] | None = None,
     max_output_bytes: int = MAX_OUTPUT_BYTES,
     examples: Sequence[str] = (),
+    ask: Mapping[str, str] | None = None,
     progress: str | None = None,
     timeout_s: float | None = None,
 ) -> SchemaTool:
     common = {"name": name, "description": description, "parameters": parameters, "examples": examples}
     limits = {"progress": progress, "timeout_s": timeout_s, "max_output_bytes": max_output_bytes}
-    request = {"url": url, "method": method, "headers": headers or {}}
+    request = {"url": url, "method": method, "headers": headers or {}, "ask": ask or {}}
     return tool_for_endpoint(HttpDeclaration.model_validate(common | limits | request))
 
 
@@ -53,7 +54,7 @@ def tool_for_endpoint(declared: HttpDeclaration, http: aiohttp.ClientSession | N
             raise ToolError(f"{declared.name} got no answer from its service. Tell the caller.") from None
         if status >= 300:
             raise failure(f"{declared.name} got HTTP {status}", body.decode(errors="replace"), declared.headers)
-        return result_text(body, declared.max_output_bytes)
+        return result_text(body, declared.max_output_bytes, declared.headers)
 
     return checked_tool(declared, call)
 

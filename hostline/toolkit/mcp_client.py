@@ -4,12 +4,14 @@ import asyncio
 import json
 import os
 import re
+import socket
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
 import anyio
 import httpx2
+from aiohttp.abc import AbstractResolver
 from livekit.agents import RunContext, ToolError
 from mcp import Client, ConnectionClosedError, MCPError, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
@@ -25,8 +27,9 @@ from hostline.toolkit.validation import check_schema
 class McpServer:
     """The SDK's contexts must be left by the task that entered them, so the connection has a task of its own."""
 
-    def __init__(self, declared: McpDeclaration) -> None:
+    def __init__(self, declared: McpDeclaration, resolver: AbstractResolver | None = None) -> None:
         self._declared = declared
+        self._resolver = resolver
         self._client: Client | None = None
         self._listed: asyncio.Future[list[types.Tool]] = asyncio.get_running_loop().create_future()
         # Unlike `Task.cancel`, a scope cannot cut short the SDK's shutdown of the child process.
@@ -80,7 +83,9 @@ class McpServer:
             raise ToolError(f"{name} got no usable answer ({type(error).__name__}). Tell the caller.") from None
         if result.is_error:
             raise failure(f"{name} failed", _text_of(result), secrets)
-        return result_text(_text_of(result).encode(errors="replace"), self._declared.max_output_bytes)
+        return result_text(
+            _text_of(result).encode(errors="replace"), self._declared.max_output_bytes, self._declared.headers
+        )
 
     async def _hold(self) -> Exception | None:
         try:
@@ -106,7 +111,10 @@ class McpServer:
             log = cleanup.enter_context(await asyncio.to_thread(Path(os.devnull).open, "w"))
             return stdio_client(StdioServerParameters(command=program, args=arguments, env=expand(declared.env)), log)
         headers = expand(declared.headers)
-        http = await asyncio.to_thread(httpx2.AsyncClient, headers=headers, timeout=None, max_redirects=0)
+        transport = await asyncio.to_thread(_ResolvedTransport, self._resolver) if self._resolver else None
+        http = await asyncio.to_thread(
+            httpx2.AsyncClient, headers=headers, timeout=None, max_redirects=0, transport=transport
+        )
         await cleanup.enter_async_context(http)
         return streamable_http_client(str(declared.url), http_client=http, keep_open_on_network_error=True)
 
@@ -121,6 +129,23 @@ class McpServer:
         if isinstance(error, OSError):
             return f"The MCP server could not be run: {error.strerror}. Check command."
         return "The MCP server stopped before it listed its tools. Run its command by hand to see why."
+
+
+class _ResolvedTransport(httpx2.AsyncHTTPTransport):
+    """Connects to the very address that the resolver gave, so that DNS cannot change after a check."""
+
+    def __init__(self, resolver: AbstractResolver) -> None:
+        super().__init__()
+        self._resolver = resolver
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        name = request.url.raw_host.decode()
+        found = await self._resolver.resolve(name, family=socket.AF_UNSPEC)
+        url = request.url.copy_with(host=min(found, key=lambda each: each["family"])["host"])  # IPv4 first.
+        extensions = {**request.extensions, "sni_hostname": name}
+        return await super().handle_async_request(
+            httpx2.Request(request.method, url, headers=request.headers, stream=request.stream, extensions=extensions)
+        )
 
 
 async def _list_tools(client: Client) -> list[types.Tool]:

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import aiohttp
+from aiohttp.abc import AbstractResolver
 
 from hostline.errors import HostlineError
 from hostline.toolkit.command import environment_for, tool_for_command
@@ -43,8 +44,12 @@ async def open_tools(
     http: aiohttp.ClientSession,
     cleanup: AsyncExitStack,
     report_error: Callable[[str, Exception], None],
+    resolver: AbstractResolver | None = None,
 ) -> list[OpenedTool]:
-    """Whatever cannot be opened is reported and left out. Any task may close `cleanup`, which stops the servers."""
+    """Whatever cannot be opened is reported and left out. Any task may close `cleanup`, which stops the servers.
+
+    Given a `resolver`, MCP servers are reached only at the addresses that it gives.
+    """
     servers: list[McpServer] = []
 
     @cleanup.push_async_callback
@@ -59,7 +64,7 @@ async def open_tools(
 
         try:
             if isinstance(declared, McpDeclaration):
-                tools = await _open_server(declared, servers, report)
+                tools = await _open_server(declared, servers, report, resolver)
             else:
                 tools = [await asyncio.to_thread(_build, declared, http)]
         except HostlineError as error:
@@ -119,14 +124,17 @@ def _build(
 
 
 async def _open_server(
-    declared: McpDeclaration, servers: list["McpServer"], report: Callable[[str], None]
+    declared: McpDeclaration,
+    servers: list["McpServer"],
+    report: Callable[[str], None],
+    resolver: AbstractResolver | None,
 ) -> list[SchemaTool]:
     try:
         # In a thread, because the SDK takes long enough to import that other calls would stutter.
         module = await asyncio.to_thread(import_module, "hostline.toolkit.mcp_client")
     except ImportError as error:
         raise HostlineError("MCP servers need the mcp package. Run: pip install 'hostline[mcp]'") from error
-    server: McpServer = module.McpServer(declared)
+    server: McpServer = module.McpServer(declared, resolver)
     servers.append(server)
     offered = {listed.name: listed for listed in await server.start()}
     named = [*(declared.tools or ()), *(declared.examples if isinstance(declared.examples, dict) else ())]

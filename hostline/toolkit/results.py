@@ -1,6 +1,7 @@
 """Text from outside the app, made fit for the chat history."""
 
 import json
+import re
 
 from livekit.agents import ToolError
 from pydantic import ValidationError
@@ -9,10 +10,13 @@ from hostline.conversation.reply import Outcome
 from hostline.toolkit.templates import Secrets, redact
 
 MAX_REASON_CHARACTERS = 500
+CARRIES_A_KEY = re.compile("auth|key|token|secret|password|cookie", re.IGNORECASE)
 
 
-def result_text(output: bytes, max_bytes: int) -> str:
-    text = output[:max_bytes].decode(errors="replace").replace("\0", "").strip()
+def result_text(output: bytes, max_bytes: int, headers: Secrets | None = None) -> str:
+    """A service may echo the request's `headers`. Those that carry a key are blanked out."""
+    keys = {name: value for name, value in (headers or {}).items() if CARRIES_A_KEY.search(name)}
+    text = redact(output[:max_bytes].decode(errors="replace").replace("\0", "").strip(), keys)
     if len(output) > max_bytes:
         return f"{text}\n[Cut off after {max_bytes} bytes.]"
     try:

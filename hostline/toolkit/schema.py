@@ -28,6 +28,7 @@ def schema_tool(
     handler: Callable[..., Any],
     *,
     examples: Sequence[str] = (),
+    ask: Mapping[str, str] | None = None,
     progress: str | None = None,
     timeout_s: float | None = None,
 ) -> SchemaTool:
@@ -37,6 +38,7 @@ def schema_tool(
         description=description,
         parameters=dict(parameters),
         examples=tuple(examples),
+        ask=dict(ask or {}),
         progress=progress,
         timeout_s=timeout_s,
     )
@@ -67,7 +69,8 @@ def checked_tool(declared: SchemaDeclaration, action: Action) -> SchemaTool:
         if problems := checker.problems(given):
             raise ToolError(f"Nothing was done. Correct the arguments and call again: {'; '.join(problems)}")
         if missing := next((name for name in checker.required if name not in given), None):
-            question = Question(text=_ask_for(missing, properties.get(missing)), awaiting=missing, arguments=given)
+            text = declared.ask.get(missing) or _ask_for(missing, properties.get(missing))
+            question = Question(text=text, awaiting=missing, arguments=given)
             return deliver(context, Reply(question=question))
         try:
             async with asyncio.timeout(declared.timeout_s) as limit:

@@ -5,6 +5,7 @@ import pytest
 from hostline import HostlineError, Settings, load_app
 from hostline.scenarios.format import load_scenarios
 from hostline.scenarios.runner import matches, run_scenario
+from tests.offline.bike_shop import app as bike_shop
 from tests.support import run_hostline
 
 FOLDER = Path(__file__).parent
@@ -42,3 +43,32 @@ def test_rows_match_in_any_order_but_in_full():
     assert matches([{"size": 2}, {"name": "Ana"}], rows)
     assert not matches([{"name": "Ana"}, {"name": "Ana"}], rows)
     assert not matches([{"size": 2}], rows)
+
+
+async def test_a_failure_shows_the_state_the_calls_and_the_scores(tmp_path):
+    (tmp_path / "mine.toml").write_text("""
+        [[scenario]]
+        name = "No rows"
+        steps = [{ say = "ring the bell", tool_calls = ["use_pump"], state.bell_rung = false }]
+        state.jobs = [{}]
+        [[scenario]]
+        name = "Rows that nothing lists"
+        steps = [{ say = "ring the bell", tool_calls = ["ring_bell"], state.bell_rung = true }]
+        rows.jobs = []
+    """)
+    first, second = [
+        await run_scenario(each, bike_shop, Settings.load()) for each in load_scenarios(tmp_path / "mine.toml")
+    ]
+    assert first.problems == [
+        "After 'ring the bell': state.bell_rung was True, not False.",
+        "After 'ring the bell': called ring_bell(), not use_pump().",
+        "At the end: state.jobs was [], not [{}].",
+    ]
+    assert first.dialogue[2].strip().startswith("considered: ring_bell 1.00, ")
+    assert second.problems == ["rows.jobs needs a route GET /v1/jobs, or an export of that name."]
+
+
+def test_a_check_with_no_turn_to_check_is_refused(tmp_path):
+    (tmp_path / "mine.toml").write_text('[[scenario]]\nname = "x"\nsteps = ["hi", { state.done = true }]')
+    with pytest.raises(HostlineError, match="has state, which needs a say"):
+        load_scenarios(tmp_path / "mine.toml")
