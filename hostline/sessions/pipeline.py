@@ -21,7 +21,7 @@ from hostline.sessions.record import Status, Turn
 from hostline.sessions.recording import RECORDING_NOTICE, Recording
 from hostline.sessions.running_tools import cancel_tools
 from hostline.sessions.runtime import Runtime
-from hostline.sessions.toolset import open_toolset
+from hostline.sessions.toolset import built_in_tools, open_toolset
 from hostline.sessions.turn_ends import TurnEnds
 from hostline.sessions.turn_limit import TurnLimit
 from hostline.sessions.voice_call import VoiceCall
@@ -58,7 +58,9 @@ class Pipeline:
         call = Call(
             agents=runtime.app.agents_by_name,
             memory=self.memory,
-            tools_for=await open_toolset(runtime, journal, self._userdata, self._cleanup),
+            tools_for=await open_toolset(
+                runtime, config, self._cleanup, journal.report_error, built_in_tools(runtime, journal, self._userdata)
+            ),
             tool_deadline_s=runtime.settings.tool_deadline_s,
             audio=line is not None,
             system_prompt=config.system_prompt,

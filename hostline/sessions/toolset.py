@@ -10,6 +10,7 @@ from hostline.conversation import Userdata
 from hostline.conversation.tool import Tool
 from hostline.errors import InvalidRequest
 from hostline.sessions.address_guard import AddressGuard
+from hostline.sessions.config import SessionConfig
 from hostline.sessions.journal import Journal
 from hostline.sessions.runtime import Runtime
 from hostline.store.messages import Messages
@@ -18,36 +19,45 @@ from hostline.toolkit.opening import OpenedTool, open_tools
 
 
 async def open_toolset(
-    runtime: Runtime, journal: Journal, userdata: object, cleanup: AsyncExitStack
+    runtime: Runtime,
+    config: SessionConfig,
+    cleanup: AsyncExitStack,
+    report_error: Callable[[str, Exception], None],
+    built_in: Sequence[Tool] = (),
 ) -> Callable[[str], Sequence[llm.Tool]]:
     """Returns the extra tools by agent name. A config that lists tools gets only the declared ones it names."""
-    config, report = journal.config, journal.report_error
-    from_code = [*runtime.extra_tools(config), *runtime.document_tools, *_message_tools(runtime, journal, userdata)]
+    from_code = [*built_in, *runtime.extra_tools(config)]
     wanted = [tool for tool in runtime.settings.tools if config.tools is None or tool.name in config.tools]
-    opened = await open_tools(wanted, http=runtime.http, cleanup=cleanup, report_error=report) if wanted else []
+    opened = await open_tools(wanted, http=runtime.http, cleanup=cleanup, report_error=report_error) if wanted else []
     if config.inline_tools:
-        opened += await _open_inline(runtime, journal, cleanup)
+        opened += await _open_inline(config, AddressGuard(runtime.settings.allow_hosts), cleanup, report_error)
     return lambda agent: [*from_code, *(o.tool for o in opened if o.agents is None or agent in o.agents)]
 
 
-def _message_tools(runtime: Runtime, journal: Journal, userdata: object) -> list[Tool]:
+def built_in_tools(runtime: Runtime, journal: Journal, userdata: object) -> list[Tool]:
+    """Those that the app's `documents` and `messages` ask for."""
     if not runtime.app.messages:
-        return []
+        return runtime.document_tools
     config = journal.config
     notify = [url for url in (runtime.settings.webhook_url, config.webhooks.on_fact) if url]
-    leave = partial(Messages(runtime.database, journal.venue, journal.org).leave, journal.id, notify=notify)
+    store = partial(Messages(runtime.database, journal.venue, journal.org).leave, journal.id, notify=notify)
     region = (userdata if isinstance(userdata, Userdata) else Userdata()).phone_region()
-    return message_tools((lambda **_: True) if config.rehearsal else leave, region, config.calling_number)
+    leave = (lambda **_: True) if config.rehearsal else store
+    return [*runtime.document_tools, *message_tools(leave, region, config.calling_number)]
 
 
-async def _open_inline(runtime: Runtime, journal: Journal, cleanup: AsyncExitStack) -> list[OpenedTool]:
-    guard, allowed = AddressGuard(runtime.settings.allow_hosts), []
-    for declared in journal.config.inline_tools:
+async def _open_inline(
+    config: SessionConfig, guard: AddressGuard, cleanup: AsyncExitStack, report_error: Callable[[str, Exception], None]
+) -> list[OpenedTool]:
+    allowed = []
+    for declared in config.inline_tools:
         try:
             # Again, since the session may resume in a process that allows fewer hosts.
             await guard.check(str(declared.url))
             allowed.append(declared)
         except InvalidRequest as error:
-            journal.report_error("tool", error)
+            report_error("tool", error)
     http = await cleanup.enter_async_context(guard.client())
-    return await open_tools(allowed, http=http, cleanup=cleanup, report_error=journal.report_error, resolver=guard)
+    return await open_tools(
+        allowed, http=http, cleanup=cleanup, report_error=report_error, resolver=guard, hide_keys=True
+    )

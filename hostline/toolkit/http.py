@@ -42,7 +42,9 @@ def http_tool(
     return tool_for_endpoint(HttpDeclaration.model_validate(common | limits | request))
 
 
-def tool_for_endpoint(declared: HttpDeclaration, http: aiohttp.ClientSession | None = None) -> SchemaTool:
+def tool_for_endpoint(
+    declared: HttpDeclaration, http: aiohttp.ClientSession | None = None, *, hide_keys: bool = False
+) -> SchemaTool:
     async def call(_context: RunContext[Any], arguments: dict[str, Any]) -> str:
         try:
             async with nullcontext(http) if http else aiohttp.ClientSession(trust_env=True) as client:
@@ -54,7 +56,7 @@ def tool_for_endpoint(declared: HttpDeclaration, http: aiohttp.ClientSession | N
             raise ToolError(f"{declared.name} got no answer from its service. Tell the caller.") from None
         if status >= 300:
             raise failure(f"{declared.name} got HTTP {status}", body.decode(errors="replace"), declared.headers)
-        return result_text(body, declared.max_output_bytes, declared.headers)
+        return result_text(body, declared.max_output_bytes, declared.headers if hide_keys else None)
 
     return checked_tool(declared, call)
 

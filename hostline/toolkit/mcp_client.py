@@ -27,8 +27,11 @@ from hostline.toolkit.validation import check_schema
 class McpServer:
     """The SDK's contexts must be left by the task that entered them, so the connection has a task of its own."""
 
-    def __init__(self, declared: McpDeclaration, resolver: AbstractResolver | None = None) -> None:
+    def __init__(
+        self, declared: McpDeclaration, resolver: AbstractResolver | None = None, *, hide_keys: bool = False
+    ) -> None:
         self._declared = declared
+        self._hidden = declared.headers if hide_keys else None
         self._resolver = resolver
         self._client: Client | None = None
         self._listed: asyncio.Future[list[types.Tool]] = asyncio.get_running_loop().create_future()
@@ -83,9 +86,7 @@ class McpServer:
             raise ToolError(f"{name} got no usable answer ({type(error).__name__}). Tell the caller.") from None
         if result.is_error:
             raise failure(f"{name} failed", _text_of(result), secrets)
-        return result_text(
-            _text_of(result).encode(errors="replace"), self._declared.max_output_bytes, self._declared.headers
-        )
+        return result_text(_text_of(result).encode(errors="replace"), self._declared.max_output_bytes, self._hidden)
 
     async def _hold(self) -> Exception | None:
         try:

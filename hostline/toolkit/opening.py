@@ -45,10 +45,12 @@ async def open_tools(
     cleanup: AsyncExitStack,
     report_error: Callable[[str, Exception], None],
     resolver: AbstractResolver | None = None,
+    hide_keys: bool = False,
 ) -> list[OpenedTool]:
     """Whatever cannot be opened is reported and left out. Any task may close `cleanup`, which stops the servers.
 
-    Given a `resolver`, MCP servers are reached only at the addresses that it gives.
+    Given a `resolver`, MCP servers are reached only at the addresses that it gives. With `hide_keys`, a key that
+    a service echoes is blanked out of successful results too.
     """
     servers: list[McpServer] = []
 
@@ -64,9 +66,9 @@ async def open_tools(
 
         try:
             if isinstance(declared, McpDeclaration):
-                tools = await _open_server(declared, servers, report, resolver)
+                tools = await _open_server(declared, servers, report, resolver, hide_keys)
             else:
-                tools = [await asyncio.to_thread(_build, declared, http)]
+                tools = [await asyncio.to_thread(_build, declared, http, hide_keys)]
         except HostlineError as error:
             report(str(error))
             return []
@@ -104,12 +106,12 @@ async def check_tools(declarations: Sequence[ToolDeclaration]) -> list[str]:
 
 
 def _build(
-    declared: HttpDeclaration | CommandDeclaration | PythonDeclaration, http: aiohttp.ClientSession
+    declared: HttpDeclaration | CommandDeclaration | PythonDeclaration, http: aiohttp.ClientSession, hide_keys: bool
 ) -> SchemaTool:
     """Blocks. It fails now on what would otherwise fail in front of a caller."""
     if isinstance(declared, HttpDeclaration):
         expand(declared.headers)
-        return tool_for_endpoint(declared, http)
+        return tool_for_endpoint(declared, http, hide_keys=hide_keys)
     if isinstance(declared, CommandDeclaration):
         if not shutil.which(declared.argv[0], path=environment_for(declared).get("PATH")):
             raise HostlineError(f"There is no program {declared.argv[0]}. Install it, or give its full path in argv.")
@@ -134,7 +136,7 @@ async def _open_server(
         module = await asyncio.to_thread(import_module, "hostline.toolkit.mcp_client")
     except ImportError as error:
         raise HostlineError("MCP servers need the mcp package. Run: pip install 'hostline[mcp]'") from error
-    server: McpServer = module.McpServer(declared, resolver)
+    server: McpServer = module.McpServer(declared, resolver, hide_keys=hide_keys)
     servers.append(server)
     offered = {listed.name: listed for listed in await server.start()}
     named = [*(declared.tools or ()), *(declared.examples if isinstance(declared.examples, dict) else ())]
