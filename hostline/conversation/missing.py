@@ -35,7 +35,9 @@ def question_for(name: str, types: Mapping[str, Any], given: dict[str, Any]) -> 
 def _wording(name: str, types: Mapping[str, Any]) -> str:
     if own := next((part.question for part in parts_of(types[name]) if isinstance(part, Ask)), None):
         return own
-    kinds = {each: part.kind for each in types for part in parts_of(types[each]) if isinstance(part, Heard)}
+    kinds: dict[str, str] = {
+        each: part.kind for each in types for part in parts_of(types[each]) if isinstance(part, Heard)
+    }
     kind, words = kinds.get(name, ""), name.split("_")
     if kind in USUAL_QUESTIONS:
         # A date of birth, or the second of two dates, has to be named.

@@ -130,6 +130,7 @@ async def _open_server(
     servers: list["McpServer"],
     report: Callable[[str], None],
     resolver: AbstractResolver | None,
+    hide_keys: bool,
 ) -> list[SchemaTool]:
     try:
         # In a thread, because the SDK takes long enough to import that other calls would stutter.
