@@ -6,7 +6,7 @@ from schemathesis import GenerationMode
 from tests.serving import KEY, PATIENCE_S
 
 # A generated value in one of these could make the server contact a host, or a model hub.
-OUTWARD = ("webhooks", "stt_provider", "llm_provider", "llm_model", "tts_provider", "voice_id")
+OUTWARD = ("webhooks", "tools", "stt_provider", "llm_provider", "llm_model", "tts_provider", "voice_id")
 
 
 @pytest.mark.parametrize("mode", list(GenerationMode))
