@@ -24,7 +24,7 @@ from hostline.sessions.record import Status, Turn
 from hostline.sessions.recording import RECORDING_NOTICE, Recording
 from hostline.sessions.running_tools import cancel_tools
 from hostline.sessions.runtime import Runtime
-from hostline.sessions.toolset import open_toolset
+from hostline.sessions.toolset import built_in_tools, open_toolset
 from hostline.sessions.turn_limit import TurnLimit
 from hostline.speaking.fixed_lines import FixedLines
 from hostline.transports.base import Control
@@ -82,7 +82,8 @@ class LiveCall:
         runtime, journal, config, line = self._runtime, self.journal, self.journal.config, self._line
         self._userdata: Userdata = runtime.userdata(journal.id, config, journal.org, journal.venue)
         self._userdata.restore(journal.snapshot.userdata)
-        self._added_tools = await open_toolset(runtime, config, self._cleanup, self.report_error)
+        built_in = built_in_tools(runtime, journal, self._userdata)
+        self._added_tools = await open_toolset(runtime, config, self._cleanup, self.report_error, built_in)
         self.fixed_lines = FixedLines(await runtime.code() if line else "")
         assembly = Assembly(runtime, journal, self, self._userdata)
         self._session = session = await assembly.build(self._cleanup)

@@ -32,16 +32,19 @@ def http_tool(
     headers: Mapping[str, str] | None = None,
     max_output_bytes: int = MAX_OUTPUT_BYTES,
     examples: Sequence[str] = (),
+    ask: Mapping[str, str] | None = None,
     progress: str | None = None,
     timeout_s: float | None = None,
 ) -> SchemaTool:
     common = {"name": name, "description": description, "parameters": parameters, "examples": examples}
     limits = {"progress": progress, "timeout_s": timeout_s, "max_output_bytes": max_output_bytes}
-    request = {"url": url, "method": method, "headers": headers or {}}
+    request = {"url": url, "method": method, "headers": headers or {}, "ask": ask or {}}
     return tool_for_endpoint(HttpDeclaration.model_validate(common | limits | request))
 
 
-def tool_for_endpoint(declared: HttpDeclaration, http: aiohttp.ClientSession | None = None) -> SchemaTool:
+def tool_for_endpoint(
+    declared: HttpDeclaration, http: aiohttp.ClientSession | None = None, *, hide_keys: bool = False
+) -> SchemaTool:
     async def call(_context: RunContext[Any], arguments: dict[str, Any]) -> str:
         try:
             async with nullcontext(http) if http else aiohttp.ClientSession(trust_env=True) as client:
@@ -53,7 +56,7 @@ def tool_for_endpoint(declared: HttpDeclaration, http: aiohttp.ClientSession | N
             raise ToolError(f"{declared.name} got no answer from its service. Tell the caller.") from None
         if status >= 300:
             raise failure(f"{declared.name} got HTTP {status}", body.decode(errors="replace"), declared.headers)
-        return result_text(body, declared.max_output_bytes)
+        return result_text(body, declared.max_output_bytes, declared.headers if hide_keys else None)
 
     return checked_tool(declared, call)
 
