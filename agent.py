@@ -8,6 +8,7 @@ from hostline.app import App
 from hostline.cli import main
 from hostline.worker import agent_server
 from restaurant.books import Books
+from restaurant.dialogue.english import LOCALES
 from restaurant.guests.erasing import find_guest
 from restaurant.guests.retention import forget_records
 from restaurant.staff.exports import EXPORTS
@@ -37,6 +38,7 @@ app = App(
     forget_records=forget_records,
     spare_tools=RELEASED_TOOLS,
     course="restaurant.understanding.course:RestaurantCourse",
+    locales=LOCALES,
     sample_call=[
         "I'd like to book a table for four people.",
         "Tomorrow at seven thirty.",

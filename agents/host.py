@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import ClassVar
 
 from agents.briefing import describe_calendar, describe_menu, describe_state, describe_venue
-from hostline.conversation import call_of
+from hostline.conversation import call_of, stock_lines
 from hostline.conversation.dialogue_agent import DialogueAgent
 from hostline.dialogue import Command, Understood
 from hostline.offline.trained import Tagger
 from restaurant.dialogue.commands import Steer
-from restaurant.dialogue.english import English
+from restaurant.dialogue.english import Lines
+from restaurant.dialogue.other_languages import without_a_model
 from restaurant.understanding.listener import MODEL, Listener
 from tools.questions import QUESTION_TOOLS
 from tools.steering import STEERING_TOOLS
@@ -17,6 +18,7 @@ from tools.tasks import TASK_TOOLS
 from tools.userdata import FrontDesk
 
 PROMPTS = Path(__file__).parent / "prompts"
+IN_ENGLISH = (PROMPTS / "other_language.md").read_text("utf-8").strip()
 # A caller may turn to any subject at any time, and a prompt that never changes stays in a provider's cache.
 COMMON_TOOLS = (*TASK_TOOLS, *QUESTION_TOOLS, *STEERING_TOOLS)
 
@@ -28,12 +30,15 @@ class Host(DialogueAgent[FrontDesk]):
     worded_in = ("restaurant.dialogue.english",)
 
     @property
-    def lines(self) -> English:
-        return English(self.userdata.book.venue, self.userdata.today)
+    def lines(self) -> Lines:
+        return Lines(self.userdata.book.venue, self.userdata.today, call_of(self.session).language)
 
     def understand(self, userdata: FrontDesk, text: str, earlier: str | None) -> Understood:
         assert self.tagger
-        house = userdata.house
+        house, call = userdata.house, call_of(self.session)
+        for_a_person = call.language.gettext(stock_lines.KEY_FOR_A_PERSON)
+        if commands := without_a_model(text, userdata.dialogue, call.language, call.languages, for_a_person):
+            return Understood(commands, confidence=1)
         return Listener(self.tagger, userdata.dialogue, house.venue, house.menu, userdata.today).understand(
             text, earlier
         )
@@ -67,4 +72,5 @@ class Host(DialogueAgent[FrontDesk]):
         return describe_calendar(self.userdata.today)
 
     def state_of_play(self) -> str:
-        return describe_state(self.userdata.dialogue, self.userdata.book.now())
+        state = describe_state(self.userdata.dialogue, self.userdata.book.now())
+        return f"{IN_ENGLISH}\n{state}" if call_of(self.session).language.is_translated else state

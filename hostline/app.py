@@ -13,6 +13,7 @@ from hostline.conversation.tool import Tool
 from hostline.errors import HostlineError
 from hostline.export import Export
 from hostline.guest import Guest
+from hostline.language import Languages
 from hostline.providers.managed.protocol import ManagedAgent
 from hostline.resources import CallInfo, Resources, VenueCard
 from hostline.store import Database, Migrations
@@ -75,6 +76,8 @@ class App:
     """Tools that no agent has, but that a session's config may name."""
     course: str | None = None
     """`module:Class` of the `Course` that `train` follows."""
+    locales: Path | None = None
+    """The folder of its gettext catalogues, such as `es.po`."""
 
     def __post_init__(self) -> None:
         for agent in self.agents:
@@ -94,6 +97,10 @@ class App:
         named = {agent.name: agent for agent in self.agents}
         named.setdefault(Assistant.name, Assistant)
         return named
+
+    @cached_property
+    def languages(self) -> Languages:
+        return Languages(self.locales)
 
     @cached_property
     def tools_by_name(self) -> dict[str, Tool]:

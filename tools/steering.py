@@ -25,5 +25,12 @@ steer = command_tool(
     "offer card details.",
     move="",
 )
+set_language = command_tool(
+    "set_language",
+    commands.SetLanguage,
+    take_turn,
+    "Also call it when they speak or ask for another language than the call's.",
+    language="ISO 639-1",
+)
 
-STEERING_TOOLS = (reply, redo, steer)
+STEERING_TOOLS = (reply, redo, steer, set_language)

@@ -12,8 +12,10 @@ from hostline.errors import HostlineError
 from hostline.store import StoreError
 from hostline.turns.expectation import ANYTHING_ELSE, YES_OR_NO
 from restaurant.dialogue import effects
-from restaurant.dialogue.english import English
+from restaurant.dialogue.commands import SetLanguage
+from restaurant.dialogue.english import Lines
 from restaurant.dialogue.facts import Facts, Manner
+from restaurant.dialogue.other_languages import in_menu_words
 from restaurant.dialogue.record import awaiting
 from restaurant.dialogue.rules import DeskRules
 from restaurant.dialogue.state import Draft, Table, Takeout
@@ -39,18 +41,23 @@ async def take_turn(
     context: Context, commands: Sequence[Command], question: Callable[[Asked], Question] = as_question
 ) -> Reply | Material:
     desk, call, agent = context.userdata, call_of(context.session), context.session.current_agent
+    commands = _in_their_language(context, commands)
     speaker = agent if isinstance(agent, Speaker) else Speaker()
     manner = Manner(speaker.greeting(), speaker.abilities(), speaker.way_out(), speaker.farewell())
     writer, loop, read = Writer(desk.house, desk.call), asyncio.get_running_loop(), list[Facts]()
 
     def facts() -> Facts:
         can_transfer = bool(call.phone and call.phone.can_transfer)
-        read.append(Facts(desk.house, desk.call, manner, can_transfer=can_transfer, is_spoken=call.audio))
+        read.append(
+            Facts(
+                desk.house, desk.call, manner, can_transfer=can_transfer, is_spoken=call.audio, language=call.language
+            )
+        )
         return read[-1]
 
     def write(effect: Write) -> object:
         if isinstance(effect, effects.SaveOrder) and call.audio:
-            loop.call_soon_threadsafe(call.announce, English.placing_order)
+            loop.call_soon_threadsafe(call.announce, call.language.gettext(Lines.placing_order))
         return writer.write(effect)
 
     turn = await decide(
@@ -65,6 +72,19 @@ async def take_turn(
         call.report_error("store" if isinstance(failure, StoreError) else "tool", failure)
     # A task that began and ended in this turn leaves the call with the agent that has it.
     return reply_to(context, turn, question=question, handoff=AGENTS.get(type(turn.state.latest(Draft))))  # type: ignore[arg-type]
+
+
+def _in_their_language(context: Context, commands: Sequence[Command]) -> Sequence[Command]:
+    """Changes the call's language before anything is worded. Beside a request, the change needs no line of its own."""
+    call = call_of(context.session)
+    changes = [each for each in commands if isinstance(each, SetLanguage) and each.language in call.languages.by_code]
+    if changes and (code := changes[-1].language) and code != call.language.code:
+        call.language = call.languages.get(code)
+    commands = [each for each in commands if each not in changes] or changes[-1:]
+    if not call.language.is_translated:
+        return commands
+    language = call.language.with_words(context.userdata.book.venue.translations.get(call.language.code, {}))
+    return [in_menu_words(command, language) for command in commands]
 
 
 async def _perform(context: Context, writer: Writer, effect: Effect) -> Command:
@@ -87,8 +107,8 @@ async def _put_through(context: Context, reason: str) -> effects.Transferred:
     """The only number that it rings is the venue's `staff_phone`."""
     call, number = call_of(context.session), context.userdata.book.venue.staff_phone
     assert call.phone and number
-    call.note(English.trying_staff)
-    await context.session.say(English.trying_staff, add_to_chat_ctx=False, allow_interruptions=False)
+    call.note(line := call.language.gettext(Lines.trying_staff))
+    await context.session.say(line, add_to_chat_ctx=False, allow_interruptions=False)
     outcome = await call.phone.transfer(number)
     if outcome in ("connected", "handed_over"):
         call.stop_listening()

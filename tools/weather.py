@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from hostline.conversation.call import call_of
 from hostline.errors import HostlineError
+from hostline.language import N_
 from restaurant.dialogue.effects import Forecast
 from restaurant.venue import Venue
 from tools.userdata import Context
@@ -21,25 +22,25 @@ FAHRENHEIT_REGIONS = {"US", "AS", "GU", "MP", "PR", "VI", "BS", "BZ", "KY", "FM"
 
 # WMO weather interpretation codes, worded to follow "expect".
 CONDITIONS = {
-    (0,): "clear skies",
-    (1,): "mostly clear skies",
-    (2,): "some cloud",
-    (3,): "overcast skies",
-    (45, 48): "fog",
-    (51, 53, 55): "drizzle",
-    (56, 57): "freezing drizzle",
-    (61,): "light rain",
-    (63,): "rain",
-    (65,): "heavy rain",
-    (66, 67): "freezing rain",
-    (71, 77): "light snow",
-    (73,): "snow",
-    (75,): "heavy snow",
-    (80, 81): "showers",
-    (82,): "heavy showers",
-    (85, 86): "snow showers",
-    (95,): "thunderstorms",
-    (96, 99): "thunderstorms with hail",
+    (0,): N_("clear skies"),
+    (1,): N_("mostly clear skies"),
+    (2,): N_("some cloud"),
+    (3,): N_("overcast skies"),
+    (45, 48): N_("fog"),
+    (51, 53, 55): N_("drizzle"),
+    (56, 57): N_("freezing drizzle"),
+    (61,): N_("light rain"),
+    (63,): N_("rain"),
+    (65,): N_("heavy rain"),
+    (66, 67): N_("freezing rain"),
+    (71, 77): N_("light snow"),
+    (73,): N_("snow"),
+    (75,): N_("heavy snow"),
+    (80, 81): N_("showers"),
+    (82,): N_("heavy showers"),
+    (85, 86): N_("snow showers"),
+    (95,): N_("thunderstorms"),
+    (96, 99): N_("thunderstorms with hail"),
 }
 
 

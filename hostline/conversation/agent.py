@@ -92,7 +92,7 @@ class BaseAgent(Speaker, Interruptible, Agent, Generic[UserdataT]):
         # With no opening line this is the first agent of a call, which the session equips and has greet.
         if self.opening_line is not None:
             await self.equip(self.session)
-            self.session.say(self.opening_line or self.open_question().text)
+            self.session.say(self.opening_line or call_of(self.session).language.translated(self.open_question().text))
         self.entered.set()
 
     async def llm_node(
@@ -110,7 +110,7 @@ class BaseAgent(Speaker, Interruptible, Agent, Generic[UserdataT]):
                 call.round.last_call_id = calls[-1].call_id
             yield chunk
             text = chunk.delta.content if isinstance(chunk, llm.ChatChunk) and chunk.delta else None
-            if text and text.strip() == stock_lines.HOLDING:
+            if text and text.strip() == call.language.gettext(stock_lines.HOLDING):
                 yield FlushSentinel()  # Or the voice would wait to see what follows it.
 
     def tts_node(self, text: AsyncIterable[str], model_settings: ModelSettings) -> AsyncIterable[rtc.AudioFrame]:
@@ -142,9 +142,9 @@ class BaseAgent(Speaker, Interruptible, Agent, Generic[UserdataT]):
             if message.role == "user" and message.id not in recorded:
                 redact_message(message, chat_ctx)
         items = call_of(self.session).memory.view(chat_ctx.items)
-        if self._facts:
+        if facts := "\n\n".join(filter(None, (self._facts, call_of(self.session).language.instruction))):
             # Under this id LiveKit joins them to the instructions, for providers that take one system prompt.
-            items.insert(1, llm.ChatMessage(id=DYNAMIC_INSTRUCTIONS_MESSAGE_ID, role="system", content=[self._facts]))
+            items.insert(1, llm.ChatMessage(id=DYNAMIC_INSTRUCTIONS_MESSAGE_ID, role="system", content=[facts]))
         return llm.ChatContext(items)
 
     @cached_property

@@ -7,7 +7,9 @@ from itertools import takewhile
 from livekit.agents import llm
 
 from hostline.conversation.history import DOUBTFUL, is_message, pending_question
-from hostline.language import agreement, answer_phrases
+from hostline.language import ENGLISH, Language, agreement, answer_phrases
+from hostline.language.basic_words import plain_answer
+from hostline.language.catalogue import folded
 from hostline.language.tokens import normalize
 
 _NOISE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*")
@@ -16,7 +18,7 @@ _YESES = {"yes", "yeah", "yep", "yup"}
 _REFUSALS = ("no", "nope", "nah", "not", "dont", "wrong", "stop")
 
 
-def could_agree(items: Sequence[llm.ChatItem], subject: str | None) -> bool:
+def could_agree(items: Sequence[llm.ChatItem], subject: str | None, language: Language = ENGLISH) -> bool:
     """Whoever understood the turn judges the agreement. Of answers, this vetoes a hum, a mere sound and a clear no."""
     pending = pending_question(items)
     if pending is None or pending.question.subject != subject or not (pending.heard and pending.answers):
@@ -27,6 +29,9 @@ def could_agree(items: Sequence[llm.ChatItem], subject: str | None) -> bool:
     is_doubtful = next(
         (item.extra.get(DOUBTFUL) for item in reversed(items) if item.type == "message" and item.role == "user"), False
     )
+    if verdict := plain_answer(pending.answers[-1], language):
+        first_yes = folded(language.words[":yes"][0]) if verdict == "yes" else ""
+        return verdict == "yes" and (not is_doubtful or first_yes in folded(pending.answers[-1]).split())
     if is_doubtful and not _YESES & {*normalize(pending.answers[-1]).split()}:
         return False
     return not (_is_wordless(pending.answers[-1]) or _is_clear_no(pending.answers[-1]))

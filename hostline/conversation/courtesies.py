@@ -10,10 +10,11 @@ from hostline.conversation.reply import Outcome, Question, Reply
 from hostline.conversation.speaker import Speaker
 from hostline.conversation.stock_lines import CHECK_IN
 from hostline.conversation.tool import tool
+from hostline.language import N_
 
 ANYTHING_ELSE = Question(
-    text="Is there anything else I can help with?",
-    rephrased="Do you need anything else, yes or no?",
+    text=N_("Is there anything else I can help with?"),
+    rephrased=N_("Do you need anything else, yes or no?"),
     on_yes="offer_help",
     on_no="end_call",
 )
@@ -44,13 +45,13 @@ def _speaker(context: RunContext[Any]) -> Speaker:
 async def ask_again(context: RunContext[Any]) -> Reply:
     """Use when you did not understand the caller, or they asked for something unrelated to your job."""
     question = open_question(context) or _speaker(context).open_question()
-    return Reply(line="Sorry, I didn't get that.", question=question, missed=True)
+    return Reply(line=N_("Sorry, I didn't get that."), question=question, missed=True)
 
 
 @tool(courtesy=True)
 async def resume(context: RunContext[Any]) -> Reply:
     """Return to the open question. Call it along with a silent tool when the caller asked for nothing else."""
-    line = None if any(call_of(context.session).round.lines) else "Noted."
+    line = None if any(call_of(context.session).round.lines) else N_("Noted.")
     return Reply(line=line, question=open_question(context) or _speaker(context).open_question())
 
 
@@ -75,7 +76,8 @@ async def repeat_last(context: RunContext[Any]) -> Reply:
     """Say your last line again, word for word."""
     history = context.session.history.items
     if pending := pending_question(history):
-        lead_in = "" if pending.misses else pending.said.removesuffix(pending.question.text).removeprefix(CHECK_IN)
+        check_in = call_of(context.session).language.gettext(CHECK_IN)
+        lead_in = "" if pending.misses else pending.said.removesuffix(pending.question.text).removeprefix(check_in)
         return Reply(line=lead_in.strip(), question=pending.question)
     for item in reversed(history):
         if (outcome := Outcome.of(item)) and outcome.said:
@@ -103,7 +105,7 @@ async def repeat_last(context: RunContext[Any]) -> Reply:
 async def offer_help(context: RunContext[Any]) -> Reply:
     """Answer a hello, or say what you can do."""
     if question := unfinished_question(context):
-        return Reply(line="I'm here.", question=question)
+        return Reply(line=N_("I'm here."), question=question)
     return Reply(line=_speaker(context).abilities(), question=_speaker(context).open_question())
 
 
@@ -121,13 +123,13 @@ async def offer_help(context: RunContext[Any]) -> Reply:
 async def disclose_automation(context: RunContext[Any]) -> Reply:
     """Use when the caller asks who or what they are talking to."""
     question = open_question(context) or _speaker(context).open_question()
-    return Reply(line="I'm an automated assistant, not a person.", question=question)
+    return Reply(line=N_("I'm an automated assistant, not a person."), question=question)
 
 
 @tool(courtesy=True, examples=["thank you", "thanks a lot", "I appreciate your help", "great, thanks"])
 async def accept_thanks(context: RunContext[Any]) -> Reply:
     """Answer a caller who only says thanks."""
-    return Reply(line="You're welcome.", question=after_digression(context))
+    return Reply(line=N_("You're welcome."), question=after_digression(context))
 
 
 @tool(
@@ -137,7 +139,7 @@ async def accept_thanks(context: RunContext[Any]) -> Reply:
 async def wait_for_caller(context: RunContext[Any]) -> Reply:
     """Use when the caller asks for a moment."""
     call_of(context.session).caller_wants_time = True
-    return Reply(line="Of course, take your time.", aside=True)
+    return Reply(line=N_("Of course, take your time."), aside=True)
 
 
 @tool(

@@ -30,7 +30,7 @@ async def decide(
     userdata = context.userdata
     asked = userdata.dialogue.question
     items, subject = context.session.history.items, asked.terms if asked else None
-    heard, played = could_agree(items, subject), was_played(items, subject)
+    heard, played = could_agree(items, subject, call_of(context.session).language), was_played(items, subject)
     whole: Turn[StateT, FactsT] | None = None
     while True:
         turn = await asyncio.to_thread(step, rules, userdata.dialogue, commands, facts(), heard=heard, played=played)

@@ -10,6 +10,7 @@ from hostline.conversation.call import call_of
 from hostline.conversation.history import pending_question
 from hostline.conversation.reply import Material, Outcome, Reply
 from hostline.conversation.speaker import Speaker
+from hostline.language import Language
 from hostline.speaking.markup import without_markup
 from hostline.speaking.style import Spoken, Style
 
@@ -24,8 +25,8 @@ def deliver(context: RunContext[Any], returned: object) -> object:
     if reply is None:
         return returned if isinstance(returned, str) else to_json(returned).decode()
 
-    reply = _as_said(reply)
     call = call_of(context.session)
+    reply = _as_said(reply, call.language)
     is_last = call.round.last_call_id in (None, context.function_call.call_id)
     # The round's last tool asks and hands off for all of them, and the latest question and agent named win.
     if reply.question:
@@ -67,13 +68,17 @@ def _as_reply(returned: object) -> Reply | None:
     return None
 
 
-def _as_said(reply: Reply) -> Reply:
+def _as_said(reply: Reply, language: Language) -> Reply:
     """The history must hold the words that are played, or a read-back would not count as heard."""
+
+    def said(text: str) -> str:
+        return without_markup(language.translated(text))
+
     question = reply.question
     if question:
-        rephrased = question.rephrased and without_markup(question.rephrased)
-        question = question.model_copy(update={"text": without_markup(question.text), "rephrased": rephrased})
-    return replace(reply, line=reply.line and without_markup(reply.line), question=question)
+        rephrased = question.rephrased and said(question.rephrased)
+        question = question.model_copy(update={"text": said(question.text), "rephrased": rephrased})
+    return replace(reply, line=reply.line and said(reply.line), question=question)
 
 
 def _outcome(context: RunContext[Any], reply: Reply) -> Outcome:
@@ -82,7 +87,7 @@ def _outcome(context: RunContext[Any], reply: Reply) -> Outcome:
         pending = pending_question(context.session.history.items)
         misses = 1 + (pending.misses if pending else 0)
     if misses >= WAY_OUT_AFTER_MISSES and isinstance(agent := context.session.current_agent, Speaker):
-        line = without_markup(agent.way_out())
+        line = without_markup(call_of(context.session).language.translated(agent.way_out()))
     asked = None
     if question:
         asked = (question.rephrased if misses >= REPHRASE_AFTER_MISSES else None) or question.text

@@ -13,6 +13,7 @@ from hostline.conversation.history import STATE_MESSAGE_ID, is_message
 from hostline.conversation.reply import Material, Outcome
 from hostline.conversation.tool import Tool, hints_of
 from hostline.dialogue import Command, Understood
+from hostline.language.catalogue import wordings
 from hostline.offline.trained import Tagger
 
 
@@ -48,7 +49,7 @@ class DialogueAgent(BaseAgent[UserdataT]):
             yield chunk
         # The model's own words would otherwise leave the caller with no question to answer.
         is_owed = self.userdata.dialogue.tasks or any(map(Material.of, chat_ctx.items[-4:]))  # type: ignore[attr-defined]
-        is_final = words.rstrip().endswith(("?", stock_lines.TRY_LATER, stock_lines.CANNOT_GO_ON))
+        is_final = words.rstrip().endswith(("?", *wordings(stock_lines.TRY_LATER, stock_lines.CANNOT_GO_ON)))
         if (
             is_owed
             and not (has_called or is_final or model_settings.tool_choice == "none")

@@ -9,6 +9,8 @@ from livekit.agents import llm
 from hostline.conversation.reply import Outcome, Question
 from hostline.conversation.stock_lines import ASIDES, CHECK_IN
 from hostline.language import agreement
+from hostline.language.basic_words import plain_answer_in_any
+from hostline.language.catalogue import wordings
 
 RECENT_ITEMS = 200
 STATE_MESSAGE_ID = "hostline.state"
@@ -34,7 +36,7 @@ class Pending:
 
 def pending_question(items: Sequence[llm.ChatItem]) -> Pending | None:
     pending: Pending | None = None
-    tool_lines = list(ASIDES)
+    tool_lines = list(wordings(*ASIDES))
     for item in _since_last_line(items):
         if (outcome := Outcome.of(item)) and outcome.said:
             tool_lines.append(outcome.said)
@@ -44,7 +46,7 @@ def pending_question(items: Sequence[llm.ChatItem]) -> Pending | None:
             if item.role == "user":
                 pending.heard &= not item.extra.get(EARLY)
                 pending.answers += [text] if pending.heard else []
-            elif item.role == "assistant" and _begins(asked_again := f"{CHECK_IN} {pending.question.text}", text):
+            elif item.role == "assistant" and (asked_again := _asked_again(pending, text)):
                 pending.said, pending.answers = asked_again, []
                 pending.heard = not item.interrupted or _only_the_prompt_was_cut(pending, text)
             elif item.role == "assistant" and _begins(pending.said, text):
@@ -59,7 +61,7 @@ def caller_agreed(items: Sequence[llm.ChatItem], subject: str) -> bool:
     pending = pending_question(items)
     if pending is None or pending.question.subject != subject or not (pending.heard and pending.answers):
         return False
-    verdicts = [agreement(answer) for answer in pending.answers]
+    verdicts = [agreement(answer) or plain_answer_in_any(answer) for answer in pending.answers]
     return verdicts[-1] == "yes" and "no" not in verdicts
 
 
@@ -89,6 +91,11 @@ def _since_last_line(items: Sequence[llm.ChatItem]) -> Sequence[llm.ChatItem]:
         outcome = Outcome.of(items[index])
         spoke = spoke or bool(outcome and outcome.said and not outcome.aside)
     return items
+
+
+def _asked_again(pending: Pending, played: str) -> str | None:
+    lines = (f"{check_in} {pending.question.text}" for check_in in wordings(CHECK_IN))
+    return next((line for line in lines if _begins(line, played)), None)
 
 
 def _only_the_prompt_was_cut(pending: Pending, played: str) -> bool:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 from hostline.language import parse_digits
+from hostline.language.basic_words import with_digits
+from hostline.language.catalogue import known_languages
 from hostline.language.vocabulary import MONTHS, SMALL_NUMBERS, TENS
 
 CARD_MARK = "[card details]"
@@ -63,6 +65,13 @@ def numbers_in(text: str) -> list[str]:
 def _as_seen(text: str) -> tuple[str, str]:
     """With no underscores or invisible characters. One of those between numbers may part them, or may not."""
     text = re.sub("_+", " ", text)
+    for language in known_languages():
+        # One or two of another language's numbers may be English words, as "once" is.
+        if (
+            len(re.findall(r"\d+", digits := with_digits(text, language)))
+            >= len(re.findall(r"\d+", text)) + FEWEST_ANNOUNCED
+        ):
+            text = digits
     if text.isascii():
         return text, text
     text = "".join(_ZERO_WIDTH if unicodedata.category(char) == "Cf" else char for char in text)

@@ -5,6 +5,7 @@ from livekit.agents import AgentSession, llm
 from hostline.conversation.history import is_message, pending_question
 from hostline.conversation.reply import Outcome
 from hostline.conversation.stock_lines import ASIDES
+from hostline.language.catalogue import wordings
 
 
 def without_unfinished_calls(items: list[llm.ChatItem]) -> list[llm.ChatItem]:
@@ -21,7 +22,7 @@ def go_on(session: AgentSession[object], greeting: str) -> None:
     for item in items[asked_at + 1 :]:
         if (outcome := Outcome.of(item)) and outcome.said and outcome.said not in unplayed:
             unplayed.append(outcome.said)
-        elif item.type == "message" and item.role == "assistant" and item.text_content not in ASIDES:
+        elif item.type == "message" and item.role == "assistant" and item.text_content not in wordings(*ASIDES):
             last_line = item.text_content
             unplayed = [line for line in unplayed if line != last_line]
     pending = pending_question(items)

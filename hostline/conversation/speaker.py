@@ -1,6 +1,7 @@
 """The stock lines of an agent. Override them to give it a manner of its own."""
 
 from hostline.conversation.reply import Question
+from hostline.language import N_
 
 
 class Speaker:
@@ -8,16 +9,16 @@ class Speaker:
     """Set by the tool that hands the call over."""
 
     def greeting(self) -> str:
-        return "Hello, I'm an automated assistant. How can I help?"
+        return N_("Hello, I'm an automated assistant. How can I help?")
 
     def abilities(self) -> str:
-        return "Tell me in a few words what you need."
+        return N_("Tell me in a few words what you need.")
 
     def way_out(self) -> str:
-        return "I'm sorry, I'm having trouble understanding. You can say goodbye to end the call, or try once more."
+        return N_("I'm sorry, I'm having trouble understanding. You can say goodbye to end the call, or try once more.")
 
     def farewell(self) -> str:
-        return "Thanks for calling. Goodbye."
+        return N_("Thanks for calling. Goodbye.")
 
     def fixed_lines(self) -> list[str]:
         """Lines whose audio may be kept on disk, besides those that stand word for word in the app's code."""
@@ -25,4 +26,4 @@ class Speaker:
 
     def open_question(self) -> Question:
         """Asked when nothing more specific is."""
-        return Question(text="How can I help?", rephrased=f"{self.abilities()} What would you like?")
+        return Question(text=N_("How can I help?"), rephrased=self.abilities() + " " + N_("What would you like?"))

@@ -1,10 +1,12 @@
-"""Spoken English, in and out, as pure functions.
+"""Spoken values, in and out, as pure functions.
 
 `find_details` picks the words for each detail out of an utterance, the `parse_*` functions turn those words
-into values, and the `say_*` functions turn values back into words.
+into values, and the `say_*` functions turn values back into words. The parsers know English; the words that are
+said may be in any `Language`.
 """
 
 from hostline.language.answers import agreement
+from hostline.language.catalogue import ENGLISH, N_, Language, Languages
 from hostline.language.choices import pick_choice
 from hostline.language.counts import parse_count
 from hostline.language.dates import parse_date
@@ -26,8 +28,12 @@ from hostline.language.times import parse_delay, parse_time
 from hostline.language.utterance import DetailKind
 
 __all__ = [
+    "ENGLISH",
+    "N_",
     "DetailKind",
     "Details",
+    "Language",
+    "Languages",
     "agreement",
     "amend_phone",
     "find_details",

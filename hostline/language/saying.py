@@ -5,84 +5,103 @@ from collections.abc import Iterable
 from datetime import date, time
 
 import phonenumbers
+from babel.lists import format_list
 
-from hostline.language.vocabulary import MONTHS, SMALL_NUMBERS, SMALL_ORDINALS, TENS, WEEKDAYS
+from hostline.language.catalogue import ENGLISH, Language
 
-_SCALES = {10**12: "trillion", 10**9: "billion", 10**6: "million", 1000: "thousand", 100: "hundred"}
 _NEAR_DAYS = 14
 
 
-def say_number(n: int) -> str:
-    if n < 0:
-        return f"minus {say_number(-n)}"
-    if n < 20:
-        return SMALL_NUMBERS[n]
-    if n < 100:
-        return TENS[n - n % 10] + (f"-{SMALL_NUMBERS[n % 10]}" if n % 10 else "")
-    scale = next(scale for scale in _SCALES if n >= scale)
-    head, rest = divmod(n, scale)
-    return f"{say_number(head)} {_SCALES[scale]}" + (f" {say_number(rest)}" if rest else "")
+def say_number(n: int, language: Language = ENGLISH) -> str:
+    return language.number(n)
 
 
-def say_ordinal(n: int) -> str:
-    def last_word(match: re.Match[str]) -> str:
-        if match[0] in SMALL_NUMBERS:
-            return SMALL_ORDINALS[SMALL_NUMBERS.index(match[0])]
-        return re.sub("y$", "ie", match[0]) + "th"
-
-    return re.sub(r"[a-z]+$", last_word, say_number(n))
+def say_ordinal(n: int, language: Language = ENGLISH) -> str:
+    return language.number(n, "ordinal")
 
 
-def say_year(year: int) -> str:
+def say_year(year: int, language: Language = ENGLISH) -> str:
     century, rest = divmod(year, 100)
-    return f"{say_number(century)} {say_number(rest)}" if century in (19, 20) and rest >= 10 else say_number(year)
+    in_pairs = century in (19, 20) and rest >= 10 and not language.is_translated
+    return f"{say_number(century)} {say_number(rest)}" if in_pairs else language.number(year)
 
 
-def say_date(day: date, today: date) -> str:
+def say_weekday(weekday: int, language: Language = ENGLISH) -> str:
+    return str(language.locale.days["format"]["wide"][weekday])
+
+
+def say_date(day: date, today: date, language: Language = ENGLISH) -> str:
     """Always names the weekday, so that a caller who meant another week notices."""
-    weekday, nth, days_away = WEEKDAYS[day.weekday()].title(), say_ordinal(day.day), (day - today).days
+    weekday, days_away, n = say_weekday(day.weekday(), language), (day - today).days, day.day
+    # The plural forms are for languages in which only the first of the month is an ordinal.
     if 0 <= days_away <= _NEAR_DAYS:
-        return {0: "today, ", 1: "tomorrow, "}.get(days_away, "") + f"{weekday} the {nth}"
-    words = f"{weekday}, {MONTHS[day.month - 1].title()} {nth}"
-    return words if 0 < days_away < 365 else f"{words}, {say_year(day.year)}"
+        words = language.ngettext(
+            "{weekday} the {day:ordinal}", "{weekday} the {day:ordinal}", n, weekday=weekday, day=n
+        )
+        if days_away == 0:
+            return language.gettext("today, {date}", date=words)
+        return language.gettext("tomorrow, {date}", date=words) if days_away == 1 else words
+    month = language.locale.months["format"]["wide"][day.month]
+    words = language.ngettext(
+        "{weekday}, {month} {day:ordinal}", "{weekday}, {month} {day:ordinal}", n, weekday=weekday, month=month, day=n
+    )
+    year = say_year(day.year, language)
+    return words if 0 < days_away < 365 else language.gettext("{date}, {year}", date=words, year=year)
 
 
-def say_time(t: time, *, day_part: bool = True) -> str:
+def say_time(t: time, *, day_part: bool = True, language: Language = ENGLISH) -> str:
     if t.minute == 0 and t.hour in (0, 12):
-        return "noon" if t.hour else "midnight"
-    clock = say_clock(t.hour % 12 or 12, t.minute)
+        return language.gettext("noon") if t.hour else language.gettext("midnight")
+    clock = say_clock(t.hour % 12 or 12, t.minute, language)
     if not day_part:
-        return clock if t.minute else f"{clock} o'clock"
+        return clock if t.minute else language.gettext("{clock} o'clock", clock=clock)
     if t.hour == 0 or t.hour >= 22:
-        return f"{clock} at night"
-    return f"{clock} in the {'morning' if t.hour < 12 else 'afternoon' if t.hour < 17 else 'evening'}"
+        return language.gettext("{clock} at night", clock=clock)
+    if t.hour < 12:
+        return language.gettext("{clock} in the morning", clock=clock)
+    if t.hour < 17:
+        return language.gettext("{clock} in the afternoon", clock=clock)
+    if t.hour < 19:
+        return language.pgettext("before seven", "{clock} in the evening", clock=clock)
+    return language.gettext("{clock} in the evening", clock=clock)
 
 
-def say_clock(hour: int, minute: int) -> str:
-    return say_number(hour) + (f" {'oh ' * (minute < 10)}{say_number(minute)}" if minute else "")
+def say_clock(hour: int, minute: int, language: Language = ENGLISH) -> str:
+    said = language.npgettext("on the clock", "{hour}", "{hour}", hour, hour=hour)
+    if minute == 15:
+        return language.gettext("{hour} fifteen", hour=said)
+    if minute == 30:
+        return language.gettext("{hour} thirty", hour=said)
+    if minute >= 10:
+        return language.gettext("{hour} {minute}", hour=said, minute=minute)
+    return language.gettext("{hour} oh {minute}", hour=said, minute=minute) if minute else said
 
 
-def say_digits(digits: str) -> str:
-    words = [SMALL_NUMBERS[int(digit)] for digit in digits if digit.isdecimal()]
+def say_digits(digits: str, language: Language = ENGLISH) -> str:
+    words = [language.number(int(digit)) for digit in digits if digit.isdecimal()]
     groups = [words[at : at + 3] for at in range(0, len(words), 3)]
     if len(groups) > 1 and len(groups[-1]) == 1:
         groups[-2:] = [groups[-2] + groups[-1]]
     spoken = ", ".join(" ".join(group) for group in groups)
-    return f"plus {spoken}" if spoken and digits.startswith("+") else spoken
+    return language.gettext("plus {digits}", digits=spoken) if spoken and digits.startswith("+") else spoken
 
 
-def say_phone(e164: str, region: str) -> str:
+def say_phone(e164: str, region: str, language: Language = ENGLISH) -> str:
     try:
         number = phonenumbers.parse(e164, region.upper())
     except phonenumbers.NumberParseException:
-        return say_digits(e164)
+        return say_digits(e164, language)
     is_local = number.country_code == phonenumbers.country_code_for_region(region.upper())
     style = phonenumbers.PhoneNumberFormat.NATIONAL if is_local else phonenumbers.PhoneNumberFormat.INTERNATIONAL
-    return ", ".join(map(say_digits, re.findall(r"\+?\d+", phonenumbers.format_number(number, style))))
+    groups = re.findall(r"\+?\d+", phonenumbers.format_number(number, style))
+    return ", ".join(say_digits(group, language) for group in groups)
 
 
-def say_list(items: Iterable[str], conjunction: str = "and") -> str:
+def say_list(items: Iterable[str], conjunction: str = "and", language: Language = ENGLISH) -> str:
+    """Only English takes a conjunction other than "and" and "or"."""
     words = list(items)
+    if language.is_translated:
+        return format_list(words, "or" if conjunction == "or" else "standard", language.locale)
     if len(words) <= 2:
         return f" {conjunction} ".join(words)
     return f"{', '.join(words[:-1])}, {conjunction} {words[-1]}"

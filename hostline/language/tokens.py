@@ -8,6 +8,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from num2words import num2words
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -78,7 +79,7 @@ def ending(*alternatives: str, then: str = "") -> re.Pattern[str]:
 
 
 def ordinal(n: int) -> str:
-    return f"{n}{'th' if 11 <= n % 100 <= 13 else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
+    return str(num2words(n, to="ordinal_num"))
 
 
 def _split(source: str) -> list[Token]:

@@ -1,5 +1,7 @@
 """Word lists, written as tokens are: in lower case and without apostrophes."""
 
+from num2words import num2words
+
 
 def listed(words: str) -> list[str]:
     return words.split()
@@ -9,15 +11,9 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-SMALL_NUMBERS = listed("""
-    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen
-""")
-TENS = dict(zip(range(20, 100, 10), listed("twenty thirty forty fifty sixty seventy eighty ninety"), strict=True))
-SMALL_ORDINALS = listed("""
-    zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
-    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth
-""")
+SMALL_NUMBERS: list[str] = [num2words(n) for n in range(20)]
+TENS: dict[int, str] = {n: num2words(n) for n in range(20, 100, 10)}
+SMALL_ORDINALS: list[str] = [num2words(n, to="ordinal") for n in range(20)]
 WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday")
 MONTHS = listed("january february march april may june july august september october november december")
 

@@ -7,9 +7,11 @@ from typing import Any
 
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, NOT_GIVEN, APIConnectOptions, NotGivenOr, llm, utils
 
+from hostline.conversation import stock_lines
 from hostline.conversation.call import Call
 from hostline.conversation.history import is_message
 from hostline.conversation.reply import Material, Outcome
+from hostline.language import ENGLISH, N_, Language
 from hostline.offline.afterthought import afterthought
 from hostline.offline.cards import card_for
 from hostline.offline.commanding import as_call, beside_other_tools, understanding_of
@@ -33,6 +35,10 @@ class OfflineLLM(llm.LLM[Any]):
     @property
     def provider(self) -> str:
         return "offline"
+
+    @property
+    def language(self) -> Language:
+        return self._call.language if self._call else ENGLISH
 
     def chat(
         self,
@@ -60,13 +66,15 @@ class OfflineLLM(llm.LLM[Any]):
             unsaid = (item for item in latest if item.type == "function_call_output" and not Outcome.of(item))
             return " ".join(dict.fromkeys(map(_read_out, unsaid)))
         if not items or not is_message(items[-1], "user"):
-            return "How can I help?"
+            return N_("How can I help?")
         cards = [card_for(tool) for tool in tools if isinstance(tool, llm.FunctionTool | llm.RawFunctionTool)]
         if self._call and (understood := understanding_of(self._call, items)):
             call = beside_other_tools(understood, items, cards, self._matcher) or as_call(understood.commands, tools)
+        elif self.language.is_translated:  # Matching by examples knows only English.
+            return stock_lines.TRY_LATER
         else:
             call = afterthought(items, cards, self._matcher) or Turn(items, cards, self._matcher).decide()
-        return call or "Sorry, I didn't get that. Could you say it another way?"
+        return call or N_("Sorry, I didn't get that. Could you say it another way?")
 
 
 class _Stream(llm.LLMStream):
@@ -74,6 +82,7 @@ class _Stream(llm.LLMStream):
         assert isinstance(self._llm, OfflineLLM)
         response = await asyncio.to_thread(self._llm.respond, self._chat_ctx, self._tools)
         if isinstance(response, str):
+            response = self._llm.language.translated(response)
             delta = llm.ChoiceDelta(role="assistant", content=response)
         else:
             delta = llm.ChoiceDelta(role="assistant", tool_calls=response.for_livekit())
@@ -83,8 +92,8 @@ class _Stream(llm.LLMStream):
 def _read_out(result: llm.FunctionCallOutput) -> str:
     """Words for data that came with no line."""
     if result.is_error:
-        return "Sorry, that didn't work. Please try again."
+        return N_("Sorry, that didn't work. Please try again.")
     if material := Material.of(result):
         return material.passages[0].rpartition("\n")[2]
     text = result.output.strip()
-    return text if 0 < len(text) <= MAX_READ_OUT and text[0] not in "{[" else "That's done."
+    return text if 0 < len(text) <= MAX_READ_OUT and text[0] not in "{[" else N_("That's done.")

@@ -12,13 +12,12 @@ from livekit.agents import llm, stt, tts
 from hostline.providers.choice import Choice, api_key, base_url
 from hostline.providers.defaults import model_of
 from hostline.providers.key_terms import assemblyai_terms, deepgram_terms
+from hostline.providers.languages import ASSEMBLYAI_PRO_MODELS
 from hostline.providers.openai_options import openai_options
 from hostline.settings import Settings
 
 TELEPHONE_RATE = 8000
 DEEPGRAM_ENDPOINTS = ("/listen", "/speak", "/v1")
-# The plugin refuses a language for any other model.
-ASSEMBLYAI_PRO_MODELS = ("u3-rt-pro", "universal-3-5-pro", "universal-3-6-pro")
 
 
 def import_plugin(provider: str) -> Any:

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from hostline.audio import Converter
+from hostline.language import N_
 from hostline.sessions.keypad_tones import has_keypad_tone
 from hostline.waiting import within
 
-RECORDING_NOTICE = "This call is being recorded."
+RECORDING_NOTICE = N_("This call is being recorded.")
 SAMPLE_RATE = 16_000
 JITTER_S = 0.25
 WRITE_EVERY_S = 2

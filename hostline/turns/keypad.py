@@ -8,11 +8,11 @@ from livekit.agents.utils import aio
 
 from hostline.conversation import stock_lines
 from hostline.conversation.call import CallSession
-from hostline.language import parse_phone
+from hostline.language import N_, parse_phone
 from hostline.turns.activity import Activity
 from hostline.turns.expectation import ANYTHING_ELSE, YES_OR_NO, expected_answer
 
-ANSWERS = {"1": "Yes.", "2": "No."}
+ANSWERS = {"1": N_("Yes."), "2": N_("No.")}
 LONG_NUMBERS = ("phone", "digits")
 PAUSE_S = 1.2
 LONG_PAUSE_S = 4
@@ -63,10 +63,11 @@ class Keypad:
 
     def _finish(self, expected: str) -> None:
         digits, self._digits = self._digits, ""
+        words = self._session.call.language.gettext
         if digits == "0":
-            self.enter(stock_lines.KEY_FOR_A_PERSON)
+            self.enter(words(stock_lines.KEY_FOR_A_PERSON))
         elif digits:
-            self.enter(ANSWERS.get(digits, digits) if expected in (YES_OR_NO, ANYTHING_ELSE) else digits)
+            self.enter(words(ANSWERS.get(digits, digits)) if expected in (YES_OR_NO, ANYTHING_ELSE) else digits)
 
     async def _take_turn(self, text: str) -> None:
         async with self._in_order:

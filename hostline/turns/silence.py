@@ -60,12 +60,13 @@ class SilenceWatch:
 
     def _speak_up(self) -> None:
         self._session.call.caller_wants_time = False
+        translated = self._session.call.language.translated
         if self._checked_in:
-            self._session.say(stock_lines.NOBODY_THERE)
+            self._session.say(translated(stock_lines.NOBODY_THERE))
             self._leave()
             return
         # The question comes last, so that a yes answers it and not "Are you still there?".
         agent, pending = self._session.current_agent, pending_question(self._session.history.items)
         question = pending.question if pending else (agent if isinstance(agent, Speaker) else Speaker()).open_question()
-        self._session.say(f"{stock_lines.CHECK_IN} {question.text}")
+        self._session.say(f"{translated(stock_lines.CHECK_IN)} {translated(question.text)}")
         self._checked_in = True

@@ -172,6 +172,13 @@ class AskDocuments(Enquiry):
     """If there is no answer, staff would have none either."""
 
 
+class SetLanguage(Command):
+    language: Annotated[Words, AfterValidator(lambda tag: tag.lower().partition("-")[0])] | None = None
+    """Its code, such as `es`."""
+    keyed: Words | None = None
+    """No model understands the call's language just now. These are the digits in the turn, or "none"."""
+
+
 Move = Literal[
     "never_mind", "repeat", "wait", "hello", "thanks", "goodbye", "automated", "card", "cannot_do", "unclear",
     "carry_on", "voicemail", "not_now",

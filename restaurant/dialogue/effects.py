@@ -126,7 +126,19 @@ class NeedsAdded(Command):
     line: str | None = None
 
 
-Aside = AddNeeds | AnswerOffer | MarkLate | SetTexts
+class AskToCallBack(Effect):
+    text: str
+    name: str | None
+    phone: str
+    request_key: str
+
+
+class CallBackAsked(Command):
+    phone: str | None
+    """None if it could not be stored."""
+
+
+Aside = AddNeeds | AnswerOffer | AskToCallBack | MarkLate | SetTexts
 """The effects that write, but not after a read-back in this conversation."""
 
 

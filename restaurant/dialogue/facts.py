@@ -10,9 +10,10 @@ from typing import NamedTuple, TypeVar, cast
 
 from hostline.dialogue import Turn
 from hostline.errors import HostlineError
+from hostline.language import ENGLISH, Language
 from hostline.resources import CallInfo
 from hostline.store import StoreError
-from restaurant.dialogue.english import English
+from restaurant.dialogue.english import Lines
 from restaurant.dialogue.state import DeskState, Found
 from restaurant.guests.regulars import Regular
 from restaurant.guests.texts import Standing, Text
@@ -41,13 +42,20 @@ class Facts:
     """For one step. Its queries block on the database."""
 
     def __init__(
-        self, house: House, call: CallInfo, manner: Manner, *, can_transfer: bool = False, is_spoken: bool = False
+        self,
+        house: House,
+        call: CallInfo,
+        manner: Manner,
+        *,
+        can_transfer: bool = False,
+        is_spoken: bool = False,
+        language: Language = ENGLISH,
     ) -> None:
         self.is_spoken = is_spoken
         self.venue, self.menu, self.now = house.venue, house.menu, house.book.now()
         self.call, self.manner, self.today = call, manner, self.now.date()
         self.can_transfer = can_transfer and self.venue.staff_phone not in (None, call.calling_number)
-        self.lines = English(self.venue, self.today)
+        self.lines = Lines(self.venue, self.today, language)
         self.failures: list[HostlineError] = []
         self._house = house
 
@@ -146,6 +154,8 @@ class Facts:
         return found.status == "confirmed" and found.ends_at > self.now
 
     def quotation(self, question: str) -> str:
+        if self.lines.language.is_translated:  # Only a model can put the documents into another language.
+            return ""
         hit = self._house.knowledge.answer(search_words(question, self.venue.name))
         return sayable(hit, question, self.menu) if hit else ""
 

@@ -121,7 +121,10 @@ class MessageFlow(DraftFlow[Message]):
             return question
         if task.declined:
             return self.question("phone", lines.fix_message)
-        return self.read_back("confirm", lines.message_read_back(self._text, self.name or "", self.phone or ""))
+        is_question = task.kind == "question"
+        return self.read_back(
+            "confirm", lines.message_read_back(self._text, self.name or "", self.phone or "", is_question=is_question)
+        )
 
     def propose(self) -> LeaveMessage | None:
         task, name, phone = self.task, self.name, self.phone

@@ -13,6 +13,7 @@ from restaurant.dialogue.late import LateFlow, as_a_delay, marked_late
 from restaurant.dialogue.menu_questions import MenuAnswer
 from restaurant.dialogue.messages import MessageFlow, as_a_particular, tell_staff, transferred
 from restaurant.dialogue.needs import AllergyRemovalFlow, UnnamedAllergyFlow, needs_added, take_needs
+from restaurant.dialogue.other_languages import CallBackFlow, call_back_asked, take_number
 from restaurant.dialogue.searches import CancellationFlow, SearchFlow, hold_for_search, look_up, running_late
 from restaurant.dialogue.tables import TableFlow, book_table
 from restaurant.dialogue.takeout import OrderCommand, TakeoutFlow, take_order
@@ -52,6 +53,7 @@ class DeskRules(Rules[state.DeskState, Facts]):
         state.UnnamedAllergy: UnnamedAllergyFlow,
         state.AllergyRemoval: AllergyRemovalFlow,
         state.CallOut: CallOutFlow,
+        state.CallBack: CallBackFlow,
         state.Guess: GuessFlow,
         state.Late: LateFlow,
         state.Leaving: LeavingFlow,
@@ -100,6 +102,14 @@ class DeskRules(Rules[state.DeskState, Facts]):
                 tell_of_venue(turn, command)
             case c.AskDocuments():
                 answer_from_documents(turn, command)
+            case c.SetLanguage(keyed=str(keyed)):
+                take_number(turn, keyed)
+            case c.SetLanguage(language=code) if code in (None, turn.facts.lines.language.locale.language):
+                turn.say(turn.facts.lines.now_speaking)
+            case c.SetLanguage():
+                turn.refuse("There are no lines in that language.", turn.facts.lines.no_such_language)
+            case effects.CallBackAsked():
+                call_back_asked(turn, command)
             case c.Steer(guess=c.Held() as guess):
                 turn.take_up(state.Guess(held=guess))
             case c.Steer():
@@ -146,7 +156,7 @@ def _opens(command: Command) -> bool:
     """It leads up to a request, so that "anything else?" would be out of place."""
     if isinstance(command, c.Steer):
         return command.move in ("hello", "automated", "cannot_do", "card", "repeat")
-    return isinstance(command, Answer | c.NoteGuest)
+    return isinstance(command, Answer | c.NoteGuest | c.SetLanguage)
 
 
 def _order(turn: DeskTurn, command: OrderCommand) -> None:

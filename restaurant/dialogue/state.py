@@ -169,7 +169,14 @@ class Guess(Task):
     held: Held
 
 
-Aside = UnnamedAllergy | AllergyRemoval | Guess | Late | TextOffer
+class CallBack(Task):
+    """Takes the number of a caller whose language no model understands just now."""
+
+    type: Literal["call_back"] = "call_back"
+    is_left: bool = False
+
+
+Aside = UnnamedAllergy | AllergyRemoval | CallBack | Guess | Late | TextOffer
 AnyTask = Table | Takeout | Message | Search | Cancellation | CallOut | Leaving | Aside
 
 

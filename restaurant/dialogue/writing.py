@@ -7,7 +7,7 @@ from hostline.dialogue import Command, Write
 from hostline.errors import HostlineError
 from hostline.resources import CallInfo
 from restaurant.dialogue import effects
-from restaurant.dialogue.english import English
+from restaurant.dialogue.english import Lines
 from restaurant.dialogue.state import Found, merged
 from restaurant.guests import text_wording
 from restaurant.house import House
@@ -64,6 +64,8 @@ class Writer:
                 work, failure = partial(self.add_needs, effect), effects.NeedsAdded(outcome="failed")
             case effects.AnswerOffer():
                 work, failure = partial(self._answer_offer, effect), effects.OfferAnswered(outcome="failed")
+            case effects.AskToCallBack():
+                work, failure = partial(self._ask_to_call_back, effect), effects.CallBackAsked(phone=None)
             case effects.MarkLate():
                 work, failure = partial(self._mark_late, effect), effects.MarkedLate(reservation=None)
             case effects.SetTexts():
@@ -89,6 +91,10 @@ class Writer:
             return effects.OfferAnswered(outcome="over_limit")
         return effects.OfferAnswered(outcome="booked", reservation=reservation)
 
+    def _ask_to_call_back(self, wish: effects.AskToCallBack) -> effects.CallBackAsked:
+        self._house.inbox.leave(kind="person", **wish.model_dump(), notify=self._notify)
+        return effects.CallBackAsked(phone=wish.phone)
+
     def _mark_late(self, late: effects.MarkLate) -> effects.MarkedLate:
         return effects.MarkedLate(reservation=self._house.book.mark_late(late.code, late.minutes, self._notify))
 
@@ -108,7 +114,7 @@ class Writer:
             notes = merged(found.notes, needs.notes) if found.code in needs.in_hand else found.notes
             return merged(found.allergies, needs.allergies), notes
 
-        records, lines = self._amend(needs.codes, with_needs), English(self._house.venue, self._house.book.now().date())
+        records, lines = self._amend(needs.codes, with_needs), Lines(self._house.venue, self._house.book.now().date())
         made = [order for order in records if order.status in ("ready", "collected")]
         too_late = [order for order in made if not {*needs.allergies} <= {*order.allergies}]
         for order in too_late:

@@ -10,10 +10,11 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from hostline.clock import wall_time
 from hostline.errors import HostlineError
+from hostline.language.catalogue import wordings
 from hostline.resources import Resources
 from hostline.store.sessions import with_turns
 from hostline.store.tables import sessions
-from restaurant.dialogue.english import English
+from restaurant.dialogue.english import Lines
 from restaurant.house import REHEARSAL, House
 from restaurant.tables import call_summaries, metadata, unanswered_questions
 
@@ -23,7 +24,7 @@ OVERLAP = dt.timedelta(minutes=5)
 SAME_MEANING = 0.62
 MOST_TOPICS = 200
 OUTCOMES = ("booked", "ordered", "changed", "cancelled", "waitlisted", "late", "message")
-MISSES = (English.didnt_get_that, "having trouble understanding", "Sorry, would you like to")
+MISSES = (Lines.didnt_get_that, "having trouble understanding", "Sorry, would you like to")
 
 
 def summarise_calls(houses: Mapping[str, House], resources: Resources) -> None:
@@ -98,7 +99,8 @@ def _is_unfinished(call: Mapping[Any, Any]) -> bool:
 def _trouble(call: Mapping[Any, Any], turns: list[Any]) -> tuple[str | None, int | None]:
     """What went badly, and the index of the turn at which to start reading."""
     last = max(len(turns) - 1, 0)
-    misses = [at for at, turn in enumerate(turns) if turn["role"] == "agent" and any(m in turn["text"] for m in MISSES)]
+    signs = wordings(*MISSES)
+    misses = [at for at, turn in enumerate(turns) if turn["role"] == "agent" and any(m in turn["text"] for m in signs)]
     errors = [at for at, turn in enumerate(turns) if any(tool["error"] for tool in turn.get("tool_calls", ()))]
     if call["status"] == "failed" or errors:
         return "failed", errors[0] if errors else last

@@ -264,6 +264,8 @@ class Venue(Section):
     texts: TextRules = TextRules()
     limits: Limits = Limits()
     voice: Voice = Voice()
+    translations: dict[str, dict[Words, Words]] = {}
+    """By language, the owner's names and sentences in that language."""
 
     @property
     def region(self) -> str:

@@ -57,7 +57,7 @@ class FailoverLLM(llm.LLM[Any]):
             self.supervisor.usable(self.models)[0].plugin.prewarm(loop=loop)
 
     def shortcut(self, prompt: Prompt) -> ToolCall | None:
-        if not self._shortcuts or prompt.tool_choice == "none":
+        if not self._shortcuts or self.supervisor.call.language.code != "en" or prompt.tool_choice == "none":
             return None
         items = [item for item in prompt.chat_ctx.items if item.type not in ("agent_config_update", "agent_handoff")]
         return shortcut([item for item in items if item.id != STATE_MESSAGE_ID], prompt.tools, self.supervisor.call)
@@ -126,7 +126,7 @@ class _Stream(llm.LLMStream):
             for model in models:
                 if answer := await self._ask(model, last=model is models[-1]):
                     return self._finish(answer)
-            self._send(stock_lines.CANNOT_GO_ON if self._supervisor.audio else stock_lines.TRY_LATER)
+            self._send(self._line(stock_lines.CANNOT_GO_ON if self._supervisor.audio else stock_lines.TRY_LATER))
             self._supervisor.call.give_up()
         finally:
             holding.cancel()
@@ -152,7 +152,7 @@ class _Stream(llm.LLMStream):
                 return request
             supervisor.failed(model.choice, error, request.exchange.retry_after)
             if request.text:
-                self._stream_text(f"... {stock_lines.STARTING_OVER} ")
+                self._stream_text(f"... {self._line(stock_lines.STARTING_OVER)} ")
             delay_s = retries.delay_s(failures, request.exchange.retry_after)
             too_long = delay_s > patience_s and not supervisor.background
             # A managed agent runs its own tools, so asking it twice could do something twice.
@@ -197,13 +197,16 @@ class _Stream(llm.LLMStream):
             # The turn has used all its tool rounds, and must end in speech whatever the model does.
             self._supervisor.call.out_of_rounds()
             calls = []
-            self._send("" if answer.text.strip() else stock_lines.COULD_NOT_FINISH)
+            self._send("" if answer.text.strip() else self._line(stock_lines.COULD_NOT_FINISH))
         delta = llm.ChoiceDelta(role="assistant", tool_calls=calls, extra=answer.extra or None)
         self._event_ch.send_nowait(llm.ChatChunk(id=self._id, delta=delta))
 
+    def _line(self, line: str) -> str:
+        return self._supervisor.call.language.gettext(line)
+
     def _hold(self) -> None:
         if self._supervisor.audio and not self._has_spoken:
-            self._send(f"{stock_lines.HOLDING} ")
+            self._send(f"{self._line(stock_lines.HOLDING)} ")
 
     def _stream_text(self, text: str) -> None:
         # A typed reply waits for the whole answer, so that half of a failed one is never shown.

@@ -6,13 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from livekit import rtc
-from livekit.agents import APIConnectionError, stt, utils
+from livekit.agents import NOT_GIVEN, APIConnectionError, NotGivenOr, stt, utils
 
 from hostline.conversation import stock_lines
 from hostline.providers.clip import Clip
 from hostline.providers.failover.backoff import is_transient
 from hostline.providers.failover.stream_results import Result, results
 from hostline.providers.failover.supervisor import ONE_TRY, Provider, Supervisor
+from hostline.providers.languages import language_to_hear, listen_in
 from hostline.providers.usage import Usage
 
 Ear = Provider[stt.STT[Any]]
@@ -50,6 +51,8 @@ class Transcriber:
         self._stream: stt.RecognizeStream | None = None
         self._unbilled_s = 0.0
         self._failures = 0
+        self._language = supervisor.call.language
+        self._language_changed = asyncio.Event()
         self.caught_up = True
         """Whether `words` covers all that has been said."""
         self.is_doubtful = False
@@ -67,6 +70,9 @@ class Transcriber:
         return " ".join(text for _, text in self.passages)
 
     def push(self, frame: rtc.AudioFrame, *, voiced: bool) -> None:
+        if self._language is not self._supervisor.call.language:
+            self._language = self._supervisor.call.language
+            self._language_changed.set()
         self._clip.add(frame, voiced=voiced)
         if voiced:
             self.caught_up = False
@@ -138,13 +144,17 @@ class Transcriber:
             self._changed()
 
     async def _follow_stream(self, ear: Ear) -> None:
-        stream = self._stream = ear.plugin.stream(conn_options=ONE_TRY)
+        """Returns when the language changes, to be begun again in the new one."""
+        self._language_changed.clear()
+        stream = self._stream = ear.plugin.stream(language=self._tuned(ear), conn_options=ONE_TRY)
         for frame in self._clip.replay():
             self._send(frame)
-        tasks = [asyncio.create_task(work) for work in (self._relay(ear, stream), self._watch(stream))]
+        works = (self._relay(ear, stream), self._watch(stream), self._language_changed.wait())
+        tasks = [asyncio.create_task(work) for work in works]
         try:
             [ended, *_], _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            raise ended.exception() or APIConnectionError("the stream ended")
+            if ended is not tasks[-1]:
+                raise ended.exception() or APIConnectionError("the stream ended")
         finally:
             self._charge()
             self._stream = self._interim = None
@@ -224,13 +234,21 @@ class Transcriber:
         frames, seconds = self._clip.frames(), self._clip.duration_s
         try:
             async with asyncio.timeout(None if ear.choice.local else self._supervisor.settings.patience_s):
-                result = await ear.plugin.recognize(frames, conn_options=ONE_TRY)
+                result = await ear.plugin.recognize(frames, language=self._tuned(ear), conn_options=ONE_TRY)
         finally:
             # If a plugin swallowed the hang-up's cancellation, listening would go on and the call would never end.
             if (task := asyncio.current_task()) and task.cancelling():
                 raise asyncio.CancelledError
         self._supervisor.charge(ear.choice, ear.plugin.model, Usage(audio_seconds=seconds))
         return next((heard for heard in result.alternatives if heard.text.strip()), None)
+
+    def _tuned(self, ear: Ear) -> NotGivenOr[str]:
+        """The language to ask for, once the call has left the one that the plugins were made for."""
+        if self._language is self._supervisor.first_language:
+            return NOT_GIVEN
+        tag = language_to_hear(ear.choice.provider, self._language, self._supervisor.settings)
+        listen_in(ear.choice.provider, ear.plugin, tag)
+        return tag
 
     def _succeeded(self, ear: Ear) -> None:
         self._failures = 0

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, tts, utils
 
@@ -14,6 +14,7 @@ from hostline.conversation import stock_lines
 from hostline.providers.failover.backoff import is_crowded, is_transient
 from hostline.providers.failover.local_voices import LocalVoices
 from hostline.providers.failover.supervisor import ONE_TRY, Provider, Supervisor
+from hostline.providers.languages import voice_in
 from hostline.providers.local.piper import PiperTTS
 from hostline.providers.speech_cache import SpeechCache
 from hostline.providers.styling import request_speech
@@ -72,6 +73,7 @@ class _Sentence(tts.ChunkedStream):
         super().__init__(tts=failover, input_text=text, conn_options=ONE_TRY)
         self._style = style
         self._fixed = fixed
+        self._language = failover.supervisor.call.language
         self._voice_names = voice_names
 
     async def _run(self, output_emitter: tts.AudioEmitter) -> None:
@@ -94,13 +96,13 @@ class _Sentence(tts.ChunkedStream):
         attempts = 0
         while voices:
             voice, attempts = voices[0], attempts + 1
-            key = self._cache_key(voice, self._voice_names.get(voice.choice.provider))
+            key = self._cache_key(voice, self._voice_name(voice))
             if self._fixed and attempts == 1 and (pcm := await self._tts.cache.get(key)):
                 supervisor.sound_due_at = None
                 return self._output.push(pcm)
             # The stored line is in the local voice, so it never breaks into a hosted one that is working.
             if voice.choice.local or self._covering or attempts > 1:
-                if self.input_text.strip() == stock_lines.HOLDING:
+                if self.input_text.strip() == self._language.gettext(stock_lines.HOLDING) and self._clip("holding"):
                     return self._play("holding")
                 self._cover_if_late()
             try:
@@ -119,10 +121,14 @@ class _Sentence(tts.ChunkedStream):
         supervisor.call.give_up()
         return self._play("cannot_go_on")
 
+    def _voice_name(self, voice: Voice) -> str | None:
+        provider = voice.choice.provider
+        return voice_in(provider, voice.plugin, self._voice_names.get(provider), self._language)
+
     def _cache_key(self, voice: Voice, name: str | None) -> str:
-        where = voice.choice.identity(self._tts.supervisor.settings)
+        where, manner = voice.choice.identity(self._tts.supervisor.settings), (self._tts.manner, self._language.code)
         return SpeechCache.key(
-            where, name or voice.plugin.model, voice.plugin.model, self._tts.manner, self._style, self.input_text
+            where, name or voice.plugin.model, voice.plugin.model, manner, self._style, self.input_text
         )
 
     def _cover_if_late(self) -> None:
@@ -131,14 +137,16 @@ class _Sentence(tts.ChunkedStream):
             self._covering = asyncio.get_running_loop().call_at(supervisor.sound_due_at, self._cover)
 
     def _cover(self) -> None:
-        if self._tts.supervisor.sound_due_at is not None:
+        if self._tts.supervisor.sound_due_at is not None and self._clip("holding"):
             self._play("holding")
 
     async def _speak(self, voice: Voice, *, patient: bool) -> None:
         plugin, patience_s = voice.plugin, self._tts.supervisor.settings.patience_s
-        provider, name = voice.choice.provider, self._voice_names.get(voice.choice.provider)
+        provider, name = voice.choice.provider, self._voice_name(voice)
+        if provider == "cartesia":
+            cast(Any, plugin).update_options(language=self._language.code)
         if isinstance(plugin, PiperTTS):
-            plugin = plugin.styled(self._style, await self._tts.local_voices.find(name, plugin.piper))
+            plugin = plugin.styled(self._style, await self._tts.local_voices.find(name, plugin.piper), self._language)
             name = plugin.model  # The usual voice may be standing in.
         hurried = plugin.capabilities.streaming and not patient
         silence_s = None if voice.choice.local else patience_s * (STREAMING_SHARE if hurried else 1)
@@ -164,7 +172,10 @@ class _Sentence(tts.ChunkedStream):
         if self._fixed:
             self._tts.cache.put(self._cache_key(voice, name), bytes(made))
 
+    def _clip(self, clip: str) -> bytes | None:
+        return stored_clips().get(f"{clip}.{self._language.code}" if self._language.is_translated else clip)
+
     def _play(self, clip: str) -> None:
         self._tts.supervisor.sound_due_at = None
-        self._output.push(stored_clips()[clip])
+        self._output.push(self._clip(clip) or stored_clips()[clip])
         self._output.flush()

@@ -45,6 +45,9 @@ class Supervisor:
     """The stages for which this session chose a voice or language that a vendor may not have."""
     _leftovers: set[asyncio.Task[Any]] = field(default_factory=set)
 
+    def __post_init__(self) -> None:
+        self.first_language = self.call.language
+
     def usable(self, providers: Sequence[Provider[PluginT]]) -> list[Provider[PluginT]]:
         """Those not known to be down. When all are, a slim chance is better than none."""
         return [provider for provider in providers if self.health.is_up(provider.choice)] or list(providers)
@@ -54,7 +57,8 @@ class Supervisor:
         answered = choice.provider not in VENDORS and type(error) is APIError
         if not choice.local and not answered and is_outage(error) and not is_crowded(choice, error):
             self.health.failed(choice, retry_after)
-        self.health.refusals.refused(choice, http_status(error), own_options=choice.stage in self.own_options)
+        is_own = choice.stage in self.own_options or (choice.stage != "llm" and self.call.language.code != "en")
+        self.health.refusals.refused(choice, http_status(error), own_options=is_own)
         # A provider's own message may quote a key or the caller.
         cause = f"status {status}" if (status := http_status(error)) else type(error).__name__
         self.call.report_error(choice.stage, HostlineError(f"{choice} failed ({cause})."))

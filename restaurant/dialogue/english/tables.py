@@ -4,112 +4,134 @@ import datetime as dt
 from collections.abc import Mapping, Sequence
 
 from hostline.dialogue import Prompt
-from hostline.language import say_date, say_digits, say_list, say_number, say_time
-from restaurant.dialogue.english.values import Values
+from hostline.language import N_
+from restaurant.dialogue.english.values import Values, sentences
 from restaurant.reservations.reservation import Booking, Reservation
 from restaurant.reservations.seating import Refusal, seating_windows
 
 PROMPTS = {
-    "date": Prompt("What day would you like?", "Which day should I book? You can say tomorrow, or next Friday."),
-    "time": Prompt("What time would you like?", "At what time will you arrive? For example, seven thirty."),
-    "party_size": Prompt("For how many people?", "How many of you will there be? Just the number is fine."),
+    "date": Prompt(
+        N_("What day would you like?"), N_("Which day should I book? You can say tomorrow, or next Friday.")
+    ),
+    "time": Prompt(N_("What time would you like?"), N_("At what time will you arrive? For example, seven thirty.")),
+    "party_size": Prompt(N_("For how many people?"), N_("How many of you will there be? Just the number is fine.")),
 }
 
 
 class TableLines(Values):
-    no_tables = "I'm sorry, I can't book tables here."
-    wants_a_table = "Would like to book a table."
-    other_day = Prompt("What other day would suit you?", PROMPTS["date"].rephrased)
+    prompts: Mapping[str, Prompt] = PROMPTS
+    no_tables = N_("I'm sorry, I can't book tables here.")
+    wants_a_table = N_("Would like to book a table.")
+    other_day = Prompt(N_("What other day would suit you?"), PROMPTS["date"].rephrased)
     what_to_change = Prompt(
-        "What should I change?",
-        "Which is wrong: the day, the time, the number of people, the name or the phone number?",
+        N_("What should I change?"),
+        N_("Which is wrong: the day, the time, the number of people, the name or the phone number?"),
     )
-    nothing_for_a_fortnight = "I have nothing free in the two weeks from then."
-    booking_stands = "No problem, your booking stays as it was."
-    booking_stands_for_now = "Your booking stands for now."
-    booking_unchanged = "Your booking stays as it was."
-    nothing_booked = "No problem, I haven't booked anything new."
-    not_booked_yet = "It isn't booked yet."
-    table_not_booked = "That table is not booked."
-    back_to_table = "Now, about your table."
+    nothing_for_a_fortnight = N_("I have nothing free in the two weeks from then.")
+    booking_stands = N_("No problem, your booking stays as it was.")
+    booking_stands_for_now = N_("Your booking stands for now.")
+    booking_unchanged = N_("Your booking stays as it was.")
+    nothing_booked = N_("No problem, I haven't booked anything new.")
+    not_booked_yet = N_("It isn't booked yet.")
+    table_not_booked = N_("That table is not booked.")
+    back_to_table = N_("Now, about your table.")
 
     def ask_for(self, detail: str) -> Prompt:
-        return PROMPTS[detail]
+        return self.prompts[detail]
 
     def table_for(self, booking: Booking) -> str:
-        return (
-            f"a table for {say_number(booking.party_size)}, {say_date(booking.date, self.today)}, {self._at(booking)}"
-        )
+        return f"{self._table(booking)}, {self.day(booking.date)}, {self._at(booking)}"
+
+    def _table(self, booking: Booking) -> str:
+        return self.ngettext("a table for {count}", "a table for {count}", booking.party_size, count=booking.party_size)
 
     def _at(self, booking: Booking) -> str:
-        past_midnight = not any(first.time() <= booking.time for first, _ in seating_windows(self.venue, booking.date))
-        return f"at {say_time(booking.time)}" + (", at the end of that night" * past_midnight)
+        if any(first.time() <= booking.time for first, _ in seating_windows(self.venue, booking.date)):
+            return self._("at {time}", time=self.time(booking.time))
+        return self._("at {time}, at the end of that night", time=self.time(booking.time))
 
     def table_parts(self, booking: Booking, *, whole_number: bool = True) -> dict[str, str]:
+        allergies = self.foods(booking.allergies)
         return {
-            "party": f"a table for {say_number(booking.party_size)}",
-            "date": say_date(booking.date, self.today),
+            "party": self._table(booking),
+            "date": self.day(booking.date),
             "time": self._at(booking),
             **self.contact_parts(booking.name, booking.phone, whole_number=whole_number),
-            "allergies": f"with an allergy to {say_list(booking.allergies)}" if booking.allergies else "",
+            "allergies": allergies and self._("with an allergy to {allergies}", allergies=allergies),
         }
 
     def table_read_back(self, parts: Mapping[str, str], only: Sequence[str], *, changing: bool) -> Prompt:
         due, whole = (", ".join(filter(None, map(parts.get, names))) for names in (only, parts))
-        lead, action = ("Your booking would become", "go ahead") if changing else ("That's", "book it")
+        lead, ask = self._("Your booking would become"), self.go_ahead
+        if not changing:
+            lead = self._("That's")
+            ask = Prompt(self._("Shall I book it?"), self._("Please say yes to book it, or no to correct it."))
         return Prompt(
-            f"{lead if due == whole else self.taken_in} {due}. Shall I {action}?",
-            f"I have {whole}. Please say yes to {action}, or no to correct it.",
+            f"{lead if due == whole else self.taken_in} {due}. {ask.text}", f"{self.i_have} {whole}. {ask.rephrased}"
         )
 
     def confirmed(self, reservation: Reservation) -> str:
-        return f"You're confirmed: {self.table_for(reservation)}. {self.your_code(reservation.code)}"
+        confirmed = self._("You're confirmed: {table}.", table=self.table_for(reservation))
+        return f"{confirmed} {self.your_code(reservation.code)}"
 
     def your_code(self, code: str) -> str:
-        return f"Your confirmation code is {say_digits(code)}."
+        return self._("Your confirmation code is {code}.", code=self.digits(code))
 
     def table_not_saved(self, *, changing: bool) -> str:
-        return f"I'm sorry, I can't reach our book just now, so this isn't {'changed' if changing else 'booked'} yet."
+        if changing:
+            return self._("I'm sorry, I can't reach our book just now, so this isn't changed yet.")
+        return self._("I'm sorry, I can't reach our book just now, so this isn't booked yet.")
 
     def change_or_add(self, *, is_in_hand: bool) -> Prompt:
-        text = "Should I change the booking you just made, or add another?"
-        return Prompt(
-            text if is_in_hand else "You already have a table around then. Should I change it, or add another?",
-            "Say change to alter your booking, or another to make a second one.",
-        )
+        if is_in_hand:
+            text = self._("Should I change the booking you just made, or add another?")
+        else:
+            text = self._("You already have a table around then. Should I change it, or add another?")
+        return Prompt(text, self._("Say change to alter your booking, or another to make a second one."))
 
     def day_refused(self, refusal: Refusal, day: dt.date) -> str:
         if refusal is Refusal.PAST:
-            return "That day has already passed."
+            return self._("That day has already passed.")
         if refusal is Refusal.TOO_FAR_AHEAD:
-            return f"We take bookings up to {say_number(self.venue.reservations.max_days_ahead)} days ahead."
-        return f"I'm sorry, we're closed {self.on_day(day)}."
+            return self._("We take bookings up to {days} days ahead.", days=self.venue.reservations.max_days_ahead)
+        return self._("I'm sorry, we're closed {day}.", day=self.on_day(day))
 
     def time_refused(self, refusal: Refusal, day: dt.date) -> str:
         if refusal is Refusal.PAST:
-            return "That time has already passed."
+            return self._("That time has already passed.")
         if refusal is Refusal.FULL:
-            return "I'm sorry, I don't have a table at that time."
-        windows = seating_windows(self.venue, day)
-        spans = [f"from {say_time(first.time())} to {say_time(last.time())}" for first, last in windows]
-        return f"I can't book that time. That day we seat guests {say_list(spans)}."
+            return self._("I'm sorry, I don't have a table at that time.")
+        hours = self.listed(self.span(*window) for window in seating_windows(self.venue, day))
+        return self._("I can't book that time. That day we seat guests {hours}.", hours=hours)
 
     def nothing_free(self, direction: str | None, day: dt.date) -> str:
-        return f"I'm sorry, I have nothing {direction or 'free'} {self.on_day(day)}."
+        if direction in ("earlier", "later") or (direction and not self.language.is_translated):
+            sooner, later = self._("earlier"), self._("later")
+            said = {"earlier": sooner, "later": later}.get(direction, direction)
+            return self._("I'm sorry, I have nothing {direction} {day}.", direction=said, day=self.on_day(day))
+        return self._("I'm sorry, I have nothing free {day}.", day=self.on_day(day))
 
     def offer(self, times: Sequence[dt.time], other_day: dt.date | None) -> Prompt:
-        said = say_list(map(say_time, times), "or")
-        lead = (
-            f"The nearest I have is {say_date(other_day, self.today)}, at {said}." if other_day else f"I can do {said}."
-        )
-        ending = "Would that work?" if len(times) == 1 else "Which would you prefer?"
-        return Prompt(f"{lead} {ending}", f"{lead} Tell me the time you'd like, or another day.")
+        said = self.listed(map(self.time, times), "or")
+        if other_day:
+            lead = self._("The nearest I have is {day}, at {times}.", day=self.day(other_day), times=said)
+        else:
+            lead = self._("I can do {times}.", times=said)
+        ending = N_("Would that work?") if len(times) == 1 else N_("Which would you prefer?")
+        return self.asking(lead, ending, N_("Tell me the time you'd like, or another day."))
 
     @property
     def party_too_large(self) -> str:
-        largest = say_number(self.venue.reservations.largest_party)
-        return f"I can book for up to {largest}. Our staff arrange larger parties themselves."
+        return self._(
+            "I can book for up to {count}. Our staff arrange larger parties themselves.",
+            count=self.venue.reservations.largest_party,
+        )
 
     def large_party(self, party_size: int, day: dt.date | None, at: dt.time | None, code: str | None) -> str:
-        wish = f"Would like reservation {code} to be" if code else "Would like a table"
-        return f"{wish} for {party_size}{f' on {day:%A %Y-%m-%d}' if day else ''}{f' at {at:%H:%M}' if at else ''}."
+        if code:
+            wish = self._("Would like reservation {code} to be for {count}", code=code, count=str(party_size))
+        else:
+            wish = self._("Would like a table for {count}", count=str(party_size))
+        date = self._("on {date}", date=self.written_date(day)) if day else ""
+        time = self.language.pgettext("written", "at {time}", time=f"{at:%H:%M}") if at else ""
+        return f"{sentences(wish, date, time)}."
