@@ -115,6 +115,7 @@ class Settings(BaseModel):
     thinking_sound: Literal["on", "off"] | UserPath = Field(default="on", union_mode="left_to_right")
     expressive: bool = False
     diarization: bool = False
+    multilingual: bool = False
 
     shortcuts: bool = True
     think_ahead: bool = True

@@ -84,7 +84,7 @@ def _in_their_language(context: Context, commands: Sequence[Command]) -> Sequenc
     if not call.language.is_translated:
         return commands
     language = call.language.with_words(context.userdata.book.venue.translations.get(call.language.code, {}))
-    return [in_menu_words(command, language) for command in commands]
+    return [in_menu_words(command, language, context.userdata.house.menu) for command in commands]
 
 
 async def _perform(context: Context, writer: Writer, effect: Effect) -> Command:

@@ -21,6 +21,7 @@ from hostline.errors import HostlineError
 LOCALES = Path(__file__).with_name("locales")
 WORD = "word"
 """The context of entries that list several wordings, as in `maní|cacahuate`. All are heard, and the first is said."""
+COUNTED = "counted"
 _SENTENCE_BREAK = re.compile(r"(?<=[.?!]) ")
 _loaded: dict[tuple[Path, ...], "Language"] = {}
 
@@ -95,8 +96,19 @@ class Language:
 
     def in_english(self, word: str) -> str:
         """The way back from any wording of a word."""
-        said = folded(word)
-        return next((english for english, ways in self.words.items() if said in map(folded, ways)), word)
+        said, words = folded(word), ((key, ways) for key, ways in self.words.items() if not key.startswith(":"))
+        return next((english for english, ways in words if said in map(folded, ways)), word)
+
+    def counted(self, english: str, n: int) -> str | None:
+        """So many of a thing, if the catalogue has its gender and plural, and no other name was given for it."""
+        key = f"{{count}} {english.lower()}"
+        line, usual = (
+            self.translations.npgettext(COUNTED, key, key, n),
+            self.translations.pgettext(WORD, english.lower()),
+        )
+        return (
+            self._filled(line, {"count": n}) if line != key and usual.partition("|")[0] == self.word(english) else None
+        )
 
     def with_words(self, words: Mapping[str, str]) -> "Language":
         return replace(self, words={**self.words, **{key.lower(): ways.split("|") for key, ways in words.items()}})

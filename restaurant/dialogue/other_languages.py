@@ -10,17 +10,23 @@ from restaurant.dialogue.effects import AskToCallBack, CallBackAsked
 from restaurant.dialogue.facts import DeskTurn
 from restaurant.dialogue.state import CallBack, DeskState
 from restaurant.limits.caps import Wish
+from restaurant.venue.menu import Menu
 
 FOOD_LISTS = ("allergies", "not_allergies", "foods", "dishes", "options", "without", "halves")
 
 
-def in_menu_words(command: Command, language: Language) -> Command:
-    """A model is asked for English and digits. This is for when it forgets, since a missed allergen is not warned of."""
+def in_menu_words(command: Command, language: Language, menu: Menu) -> Command:
+    """A model is asked for English and digits. If it forgets, an allergen must still be warned of."""
+    parts = [part for item in menu.items for part in (item, *(o for group in item.groups for o in group.options))]
+    names = [name for part in parts for name in (part.name, *part.aliases, *(part.allergens or ()))]
+    known = {*map(folded, names), *(folded(size.name or "") for item in menu.items for size in item.variations)}
+
+    def word(said: str) -> str:
+        return said if folded(said) in known else language.in_english(said)  # The menu may not be in English.
+
     given = command.model_dump(exclude_defaults=True)
-    changes: dict[str, object] = {
-        name: tuple(map(language.in_english, given[name])) for name in FOOD_LISTS if name in given
-    }
-    changes |= {name: language.in_english(given[name]) for name in ("dish", "named") if name in given}
+    changes: dict[str, object] = {name: tuple(map(word, given[name])) for name in FOOD_LISTS if name in given}
+    changes |= {name: word(given[name]) for name in ("dish", "named") if name in given}
     changes |= {name: with_digits(given[name], language) for name in ("phone", "code") if name in given}
     return command.model_copy(update=changes)
 
@@ -62,7 +68,7 @@ class CallBackFlow(DeskFlow[CallBack]):
     interrupts = True
 
     def refresh(self) -> None:
-        """If a hosted model is back, the call goes on where it was, unless the turn is the number that was asked for."""
+        """If a hosted model is back, the call goes on where it was, unless the turn is only the number."""
         commands = self.turn.commands
         if len(commands) == 1 and isinstance(guest := commands[0], NoteGuest) and guest.phone:
             self.take(guest.phone, was_asked=True)

@@ -142,7 +142,7 @@ class DeskLines(Values):
             "name": N_("I didn't get the name."),
             "phone": N_("I didn't get the phone."),
         }
-        return self._(lines.get(detail, f"I didn't get the {detail}."))
+        return self._(lines[detail]) if detail in lines else f"I didn't get the {detail}."
 
     def did_you_mean(self, command: Command) -> Prompt:
         """Only the local model guesses, so this is only in English."""
@@ -240,7 +240,7 @@ class DeskLines(Values):
     def forecast(self, forecast: Forecast | None) -> str:
         if forecast is None:
             return self._("Sorry, I can't get the forecast just now.")
-        when, sky = self.on_day(forecast.date), self._(forecast.conditions or "")
+        when, sky = self.on_day(forecast.date), forecast.conditions and self._(forecast.conditions)
         weather = self._("a high of {high} degrees and a low of {low}", high=forecast.high, low=forecast.low)
         weather = self._("{sky}, with {temperatures}", sky=sky, temperatures=weather) if sky else weather
         line = self._("{day}, expect {weather}.", day=when[0].upper() + when[1:], weather=weather)

@@ -59,19 +59,15 @@ class RecordLines(TableLines, OrderLines):
 
     def status(self, found: Found) -> str:
         lines = {
-            "order ready": N_("That order is ready now."),
-            "order placed": N_("That order has already been placed."),
-            "order collected": N_("That order has already been collected."),
-            "order cancelled": N_("That order has already been cancelled."),
-            "reservation confirmed": N_("That reservation is in the past."),
-            "reservation seated": N_("That reservation has already been seated."),
-            "reservation cancelled": N_("That reservation has already been cancelled."),
+            ("order", "ready"): N_("That order is ready now."),
+            ("order", "placed"): N_("That order has already been placed."),
+            ("order", "collected"): N_("That order has already been collected."),
+            ("order", "cancelled"): N_("That order has already been cancelled."),
+            ("reservation", "confirmed"): N_("That reservation is in the past."),
+            ("reservation", "cancelled"): N_("That reservation has already been cancelled."),
         }
-        noun = "order" if isinstance(found, Order) else "reservation"
-        if line := lines.get(f"{noun} {found.status}"):
-            return self._(line)
-        closed = self._("That is no longer open.")
-        return closed if self.language.is_translated else f"That {noun} has already been {found.status}."
+        kind = "order" if isinstance(found, Order) else "reservation"
+        return self._(lines[kind, found.status])
 
     def which_booking(self, candidates: Sequence[Found]) -> Prompt:
         text = self._("I have {bookings}. Which one do you mean?", bookings=self.listed(map(self.booked, candidates)))
@@ -112,7 +108,7 @@ class RecordLines(TableLines, OrderLines):
         if late.later_minutes:
             parts = [self._("Running late by {minutes} minutes", minutes=str(late.later_minutes))]
         if late.time:
-            parts.append(self._("arriving at {time}", time=f"{late.time:%H:%M}"))
+            parts.append(self._("arriving at {time}", time=late.time.strftime("%H:%M")))
         if late.in_minutes:
             parts.append(self._("arriving in {minutes} minutes", minutes=str(late.in_minutes)))
         if name:

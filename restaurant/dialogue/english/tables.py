@@ -133,5 +133,5 @@ class TableLines(Values):
         else:
             wish = self._("Would like a table for {count}", count=str(party_size))
         date = self._("on {date}", date=self.written_date(day)) if day else ""
-        time = self.language.pgettext("written", "at {time}", time=f"{at:%H:%M}") if at else ""
+        time = self.language.pgettext("written", "at {time}", time=at.strftime("%H:%M")) if at else ""
         return f"{sentences(wish, date, time)}."

@@ -189,11 +189,13 @@ def dish(line: Line | OrderLine, language: Language = ENGLISH) -> str:
     if count > 1 and not (said.endswith("s") or language.is_translated):
         is_phrase = re.search(r" (?:of|and|with|in) |\W$", said)
         said = said if is_phrase else re.sub(r"(ch|sh|x)$", r"\1e", re.sub(r"(?<=[^aeiou])y$", "ie", said)) + "s"
+    counted = language.counted(line.item or "", count)
+    said = counted or said
     if size and re.search(r"\d", line.variation or ""):
         said = f"{said}, {size}"  # Or "two six piece wings" would be heard as twenty-six.
     elif size:
         said = language.gettext("{size} {dish}", size=size, dish=said)
-    said = language.ngettext("{count} {dish}", "{count} {dish}", count, count=count, dish=said)
+    said = said if counted else language.ngettext("{count} {dish}", "{count} {dish}", count, count=count, dish=said)
     options = [each.replace(HALF, "half ") for each in line.options]
     # English can say "with no onions" among the rest.
     without = [each for each in options if language.is_translated and each.lower().startswith("no ")]
