@@ -116,6 +116,7 @@ class Settings(BaseModel):
     expressive: bool = False
     diarization: bool = False
     multilingual: bool = False
+    piper_voices: str = ""
 
     shortcuts: bool = True
     think_ahead: bool = True

@@ -114,7 +114,7 @@ class Language:
         return replace(self, words={**self.words, **{key.lower(): ways.split("|") for key, ways in words.items()}})
 
     def vendor_name(self, what: str) -> str | None:
-        """What the catalogue gives for `:deepgram voice` or `:espeak voice`."""
+        """What the catalogue gives for `:deepgram voice` and the like."""
         return next(iter(self.words.get(f":{what}", ())), None)
 
     def _filled(self, line: str, values: Mapping[str, object]) -> str:

@@ -1,5 +1,6 @@
 """Puts a transcriber or a voice into the call's language, in its vendor's terms."""
 
+from pathlib import Path
 from typing import Any
 
 from hostline.language import Language
@@ -24,8 +25,14 @@ def listen_in(provider: str, plugin: Any, tag: str) -> None:
         plugin.update_options(language_codes=tag)
 
 
-def voice_in(provider: str, plugin: Any, voice: str | None, language: Language) -> str | None:
-    """The voice to ask for. Each of Deepgram's has one language, which ends its name."""
+def piper_voices(settings: Settings) -> list[str]:
+    return [name.strip() for name in settings.piper_voices.split(",") if name.strip()]
+
+
+def voice_in(provider: str, plugin: Any, voice: str | None, language: Language, settings: Settings) -> str | None:
+    """The voice to ask for. Each of Deepgram's has one language, which ends its name. Piper's begin with it."""
+    if provider == "piper" and language.is_translated:
+        return next((name for name in piper_voices(settings) if Path(name).name.startswith(f"{language.code}_")), voice)
     if provider == "deepgram" and not (voice or plugin.model).endswith(f"-{language.code}"):
         return language.vendor_name("deepgram voice") or voice
     return voice

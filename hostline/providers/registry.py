@@ -12,6 +12,7 @@ from hostline.knowledge.topics import Topics
 from hostline.offline import IntentMatcher
 from hostline.providers.choice import VENDORS, Choice, choose
 from hostline.providers.hosted import import_plugin
+from hostline.providers.languages import piper_voices
 from hostline.providers.local.embeddings import Embedder
 from hostline.providers.local.model import LocalModel
 from hostline.providers.local.piper import PiperModel
@@ -65,7 +66,7 @@ class Providers:
         """In the order that a call needs them."""
         lineup = self.lineup(config)
         voices = [self.voice(c.model) for c in lineup.tts if audio and c.provider == "piper"]
-        voices += [self.voice(name) for name in self._agent_voices if voices]
+        voices += [self.voice(name) for name in (*self._agent_voices, *piper_voices(self._settings)) if voices]
         ears = [self.ear(c.model) for c in lineup.stt if audio and c.provider == "whisper"]
         embeds = any(choice.local for choice in lineup.llm) or self._settings.knowledge_embeddings == "local"
         tags = self._settings.shortcuts or any(choice.local for choice in lineup.llm)

@@ -123,7 +123,9 @@ class _Sentence(tts.ChunkedStream):
 
     def _voice_name(self, voice: Voice) -> str | None:
         provider = voice.choice.provider
-        return voice_in(provider, voice.plugin, self._voice_names.get(provider), self._language)
+        return voice_in(
+            provider, voice.plugin, self._voice_names.get(provider), self._language, self._tts.supervisor.settings
+        )
 
     def _cache_key(self, voice: Voice, name: str | None) -> str:
         where, manner = voice.choice.identity(self._tts.supervisor.settings), (self._tts.manner, self._language.code)
@@ -146,7 +148,7 @@ class _Sentence(tts.ChunkedStream):
         if provider == "cartesia":
             cast(Any, plugin).update_options(language=self._language.code)
         if isinstance(plugin, PiperTTS):
-            plugin = plugin.styled(self._style, await self._tts.local_voices.find(name, plugin.piper), self._language)
+            plugin = plugin.styled(self._style, await self._tts.local_voices.find(name, plugin.piper))
             name = plugin.model  # The usual voice may be standing in.
         hurried = plugin.capabilities.streaming and not patient
         silence_s = None if voice.choice.local else patience_s * (STREAMING_SHARE if hurried else 1)

@@ -6,7 +6,6 @@ import os
 import re
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, tts, utils
 
 from hostline.errors import HostlineError
-from hostline.language import ENGLISH, Language, speakable
+from hostline.language import speakable
 from hostline.providers.local.clauses import ends_sentence, split_clauses
 from hostline.providers.local.failures import run_in_thread
 from hostline.providers.local.model import LocalModel
@@ -62,20 +61,18 @@ class PiperModel(LocalModel["PiperVoice"]):
         _check_speed(speed)
         return b"".join(self.say_clause(clause, speed=speed, steady=steady) for clause in self.clauses(text))
 
-    def clauses(self, text: str, phonemes: str | None = None) -> list[str]:
+    def clauses(self, text: str) -> list[str]:
         """Return `text` as it will be spoken, in the pieces that `say_clause` takes."""
         # Piper reads [[...]] as raw phonemes, and espeak obeys control characters and stops at a null.
         plain = re.sub(r"[\[\]\x00-\x09\x0b-\x1f\ud800-\udfff]", " ", text)
-        english = self._voice(phonemes).config.espeak_voice.startswith("en")
+        english = self._loaded().config.espeak_voice.startswith("en")
         return split_clauses(speakable(plain) if english else plain)
 
-    def say_clause(
-        self, clause: str, *, speed: float = 1.0, volume: float = 1.0, steady: bool = False, phonemes: str | None = None
-    ) -> bytes:
+    def say_clause(self, clause: str, *, speed: float = 1.0, volume: float = 1.0, steady: bool = False) -> bytes:
         """Return one clause and the pause after it."""
         from piper import SynthesisConfig
 
-        voice = self._voice(phonemes)
+        voice = self._loaded()
         config = SynthesisConfig(
             length_scale=voice.config.length_scale / speed,
             noise_scale=0.0 if steady else min(_NOISE, voice.config.noise_scale),
@@ -88,13 +85,6 @@ class PiperModel(LocalModel["PiperVoice"]):
         pause_s = _SENTENCE_PAUSE_S if ends_sentence(clause) else _CLAUSE_PAUSE_S
         between = self._silence(_SENTENCE_PAUSE_S / speed)
         return between.join(sentences) + self._silence(pause_s / speed)
-
-    def _voice(self, phonemes: str | None) -> "PiperVoice":
-        """Given another language's espeak phonemes, an English voice speaks it with a strong accent."""
-        voice = self._loaded()
-        if phonemes and voice.config.espeak_voice.startswith("en"):
-            return replace(voice, config=replace(voice.config, espeak_voice=phonemes))
-        return voice
 
     def _silence(self, duration_s: float) -> bytes:
         return bytes(2 * round(duration_s * self.sample_rate))
@@ -118,9 +108,7 @@ class PiperModel(LocalModel["PiperVoice"]):
 class PiperTTS(tts.TTS[None]):
     """Construction reads the voice's sample rate, so fetch the model first."""
 
-    def __init__(
-        self, model: PiperModel, *, speed: float = 1.0, volume: float = 1.0, phonemes: str | None = None
-    ) -> None:
+    def __init__(self, model: PiperModel, *, speed: float = 1.0, volume: float = 1.0) -> None:
         _check_speed(speed)
         super().__init__(
             capabilities=tts.TTSCapabilities(streaming=False), sample_rate=model.sample_rate, num_channels=1
@@ -128,7 +116,6 @@ class PiperTTS(tts.TTS[None]):
         self.piper = model
         self.speed = speed
         self.volume = volume
-        self.phonemes = phonemes
 
     @property
     def model(self) -> str:
@@ -138,10 +125,9 @@ class PiperTTS(tts.TTS[None]):
     def provider(self) -> str:
         return "piper"
 
-    def styled(self, style: Style, model: PiperModel, language: Language = ENGLISH) -> "PiperTTS":
+    def styled(self, style: Style, model: PiperModel) -> "PiperTTS":
         pace, volume = _MOODS.get(style.emotion, (1.0, 1.0))
-        speed = min(max(self.speed * style.speed * pace, SLOWEST), FASTEST)
-        return PiperTTS(model, speed=speed, volume=volume, phonemes=language.vendor_name("espeak voice"))
+        return PiperTTS(model, speed=min(max(self.speed * style.speed * pace, SLOWEST), FASTEST), volume=volume)
 
     def synthesize(
         self, text: str, *, conn_options: APIConnectOptions = DEFAULT_API_CONNECT_OPTIONS
@@ -156,14 +142,12 @@ class _ClauseStream(tts.ChunkedStream):
         piper, rate = self._tts.piper, self._tts.sample_rate
         output_emitter.initialize(request_id=utils.shortuuid(), sample_rate=rate, num_channels=1, mime_type="audio/pcm")
         # This may load the model, so it has no deadline.
-        clauses = await run_in_thread("Piper", partial(piper.clauses, self.input_text, self._tts.phonemes))
+        clauses = await run_in_thread("Piper", partial(piper.clauses, self.input_text))
         if not clauses:
             # LiveKit counts text that gives no audio as a provider failure.
             output_emitter.push(bytes(2 * (rate // 50)))
         for clause in clauses:
-            work = partial(
-                piper.say_clause, clause, speed=self._tts.speed, volume=self._tts.volume, phonemes=self._tts.phonemes
-            )
+            work = partial(piper.say_clause, clause, speed=self._tts.speed, volume=self._tts.volume)
             output_emitter.push(await run_in_thread("Piper", work, timeout_s=self._conn_options.timeout))
             output_emitter.flush()
 
