@@ -20,6 +20,7 @@ from hostline.providers.failover.listening import Ear, Transcriber
 from hostline.providers.failover.speaking import FailoverTTS, stored_clips
 from hostline.providers.failover.supervisor import PluginT, Provider, Supervisor
 from hostline.providers.hosted import Hosted
+from hostline.providers.languages import language_to_hear
 from hostline.providers.local.piper import PiperTTS
 from hostline.providers.local.whisper import WhisperSTT
 from hostline.providers.local.whisper_decoder import Fit
@@ -39,7 +40,6 @@ class Assembly:
         self._config = journal.config
         self._call = call
         self._userdata = userdata
-        self._language = journal.config.language.partition("-")[0]
         self._lineup = runtime.providers.lineup(journal.config)
 
     async def build(self, cleanup: AsyncExitStack) -> CallSession:
@@ -47,9 +47,7 @@ class Assembly:
         supervisor = self._supervisor = Supervisor(
             runtime.settings, runtime.health, self._call, self._charge, audio, self._config.background and not audio
         )
-        if self._language != "en":
-            supervisor.own_options = ["stt", "tts"]
-        elif self._config.voice_id:
+        if self._config.voice_id:
             supervisor.own_options = ["tts"]
 
         def providers(choices: list[Choice], make: Callable[[Choice], PluginT]) -> list[Provider[PluginT]]:
@@ -64,11 +62,11 @@ class Assembly:
             await asyncio.to_thread(stored_clips)  # Now, since they are needed just when no thread is free.
             hosted = [choice for choice in lineup.stt if not choice.local]
             self._hosted_ears = {ear.choice: ear for ear in providers(hosted, self._hosted_ear)}
-            manner = (self._config.voice_id, self._language)
-            voice = FailoverTTS(providers(lineup.tts, self._voice), supervisor, runtime.speech_cache, manner)
-        shortcuts = runtime.settings.shortcuts and self._language == "en"
+            voice = FailoverTTS(
+                providers(lineup.tts, self._voice), supervisor, runtime.speech_cache, self._config.voice_id
+            )
         self._session = CallSession(
-            llm=FailoverLLM(providers(lineup.llm, self._model), supervisor, shortcuts=shortcuts),
+            llm=FailoverLLM(providers(lineup.llm, self._model), supervisor, shortcuts=runtime.settings.shortcuts),
             tts=voice,
             vad=None,
             userdata=self._userdata,
@@ -91,16 +89,18 @@ class Assembly:
         """One for each person. `expected` gives the kind of answer that they are likely to be giving."""
 
         def prompt() -> str:
+            if self._call.language.is_translated:
+                return ""  # An English prompt would draw Whisper into English.
             # With a menu in its prompt, Whisper hears "I see" as "iced tea".
             return listening_prompt(kind := expected(), [] if kind == INTERJECTION else self._userdata.likely_words())
 
         def fit() -> Fit | None:
             judge = partial(answer_fit, expected=expected(), region=self._userdata.phone_region())
-            return judge if self._language == "en" else None
+            return judge if self._call.language.code == "en" else None
 
         def local_ear(choice: Choice) -> Ear:
             model = self._runtime.providers.ear(choice.model)
-            whisper = WhisperSTT(model, language=self._language, prompt=prompt, fit=fit)
+            whisper = WhisperSTT(model, language=self._call.language.code, prompt=prompt, fit=fit)
             return Provider(choice, whisper)
 
         ears = [self._hosted_ears.get(choice) or local_ear(choice) for choice in self._lineup.stt]
@@ -109,7 +109,7 @@ class Assembly:
     def _hosted_ear(self, choice: Choice) -> stt.STT[Any]:
         return self._hosted().stt(
             choice,
-            language=self._config.language,
+            language=language_to_hear(choice.provider, self._call.language, self._runtime.settings),
             vocabulary=self._userdata.vocabulary(),
             telephone=self._config.telephone,
             diarization=self._config.chosen("diarization", self._runtime.settings),
@@ -135,7 +135,7 @@ class Assembly:
             return PiperTTS(self._runtime.providers.voice(choice.model))
         # A voice id means something to one provider only.
         voice = self._config.voice_id if choice is self._lineup.tts[0] else None
-        return self._hosted().tts(choice, language=self._language, voice=voice)
+        return self._hosted().tts(choice, language=self._call.language.code, voice=voice)
 
     def _hosted(self) -> Hosted:
         return Hosted(self._runtime.settings, self._runtime.http, self._runtime.model_http)

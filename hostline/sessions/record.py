@@ -86,6 +86,8 @@ class Snapshot(BaseModel):
     remote_sessions: dict[str, str] = {}
     """The ids under which managed agents hold this conversation, by the agent's name."""
     recorded: bool = False
+    language: str | None = None
+    """The one that the call is now in, which may no longer be its config's."""
 
     def metrics(self, duration_ms: int) -> Metrics:
         def total(name: str) -> int:

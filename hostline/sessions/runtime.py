@@ -49,6 +49,7 @@ class Runtime:
     def __init__(self, app: App, settings: Settings) -> None:
         self.app = app
         self.settings = settings
+        self.languages = app.languages
         self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.agents)
         load_vad(settings.vad)
         self.library = Library(settings, self.providers.embedder)
