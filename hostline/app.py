@@ -16,6 +16,7 @@ from hostline.conversation.userdata import PlainUserdata, data_fields
 from hostline.errors import HostlineError
 from hostline.export import Export
 from hostline.guest import Guest
+from hostline.language import Languages
 from hostline.providers.managed.protocol import ManagedAgent
 from hostline.providers.plugins import Factory, Plugins
 from hostline.resources import CallInfo, Resources, VenueCard
@@ -90,6 +91,8 @@ class App:
     llm: Mapping[str, Factory] = field(default_factory=dict)
     tts: Mapping[str, Factory] = field(default_factory=dict)
     vad: Mapping[str, Factory] = field(default_factory=dict)
+    locales: Path | None = None
+    """The folder of its gettext catalogues, such as `es.po`."""
 
     def __post_init__(self) -> None:
         for agent in self.agents:
@@ -132,6 +135,10 @@ class App:
         for name, agent in self.agents_by_name.items():
             plugins.check_voices(f"The agent {name}", getattr(agent, "voices", ()))
         return plugins
+
+    @cached_property
+    def languages(self) -> Languages:
+        return Languages(self.locales)
 
     @cached_property
     def tools_by_name(self) -> dict[str, Tool]:

@@ -118,6 +118,8 @@ class Settings(BaseModel):
     thinking_sound: Literal["on", "off"] | UserPath = Field(default="on", union_mode="left_to_right")
     expressive: bool = False
     diarization: bool = False
+    multilingual: bool = False
+    piper_voices: str = ""
 
     shortcuts: bool = True
     think_ahead: bool = True

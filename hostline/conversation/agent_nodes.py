@@ -67,11 +67,11 @@ class AgentNodes:
                         calls += delta.tool_calls
                         chunk = chunk.model_copy(update={"delta": delta.model_copy(update={"tool_calls": []})})
                     yield chunk
-                    if delta and delta.content and delta.content.strip() == stock_lines.HOLDING:
+                    if delta and delta.content and delta.content.strip() == call.language.gettext(stock_lines.HOLDING):
                         yield FlushSentinel()  # Or the voice would wait to see what follows it.
         except Exception as error:
             report_failure(call, "llm_node", error)
-            yield stock_lines.TRY_LATER
+            yield call.language.gettext(stock_lines.TRY_LATER)
             return
         if calls:
             await call.floor_is_free.wait()  # A caller who has gone on may be taking it back.
@@ -95,8 +95,8 @@ class AgentNodes:
             if message.role == "user" and message.id not in recorded:
                 redact_message(message, chat_ctx)
         items = self._call.memory.view(chat_ctx.items)
-        if self._facts:
-            items.insert(1, late_instructions(self._facts))
+        if facts := "\n\n".join(filter(None, (self._facts, self._call.language.instruction))):
+            items.insert(1, late_instructions(facts))
         return llm.ChatContext(items)
 
     @cached_property

@@ -259,7 +259,7 @@ class AnyAgentSession(CallSession, ChangeAwareSession):
     def _take_up(self, agent: Agent) -> None:
         """For an agent that took the call over without a word."""
         if isinstance(agent, Speaker):
-            self.say(agent.open_question().text)
+            self.say(self.call.language.translated(agent.open_question().text))
         else:
             self.generate_reply()
 

@@ -1,17 +1,20 @@
 """LiveKit's session, with what agents, tools and providers need to know about the call."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from livekit.agents import Agent, AgentSession, llm
+import aiohttp
+from livekit import rtc
+from livekit.agents import Agent, AgentSession, llm, tts
 
 from hostline.conversation.memory import Memory
 from hostline.conversation.phone import PhoneControl
 from hostline.conversation.reply import Question
+from hostline.conversation.userdata import Userdata
 from hostline.dialogue import Command, Understood
-from hostline.speaking.fixed_lines import FixedLines
+from hostline.language import Language, Languages
 
 
 @dataclass
@@ -24,16 +27,36 @@ class Round:
     lines: set[str] = field(default_factory=set)
 
 
+class Voice(Protocol):
+    """How one call's text becomes audio, whichever agent has it."""
+
+    def declare(self, lines: Iterable[str]) -> None:
+        """Lines that hold no caller's details, whose audio may be kept."""
+
+    def speak(
+        self, text: AsyncIterable[str], engine: tts.TTS[Any] | None, voices: Mapping[str, str]
+    ) -> AsyncIterable[rtc.AudioFrame]: ...
+
+    def labelled(self, frames: AsyncGenerator[rtc.AudioFrame, None]) -> AsyncIterable[rtc.AudioFrame]:
+        """Marks the sentences in what an agent's own `tts_node` made."""
+
+
 class Call(Protocol):
     """What agents, tools and providers may know of the call, and do to it. `LiveCall` is the one that runs."""
 
     agents: Mapping[str, Callable[[], Agent]]
     memory: Memory
+    userdata: Userdata
+    """Always the runtime's kind, where the session's may be an app's own dataclass."""
     tool_deadline_s: float
     audio: bool
     system_prompt: str | None
     initial_context: str | None
-    fixed_lines: FixedLines
+    language: Language
+    """Assign one of `languages` to change it."""
+    languages: Languages
+    opening_lines: dict[Agent, str]
+    """What a tool that handed the call over left for its successor to say."""
     phone: PhoneControl | None
     """Only on a phone call that can be put through to someone."""
     floor_is_free: asyncio.Event
@@ -47,6 +70,15 @@ class Call(Protocol):
     """The commands of one model answer, by the id of the tool call that is to carry them out."""
     understand: Callable[[str, str | None], Understood | None] | None
     """The present agent's trained model, if it has one. It blocks."""
+
+    @property
+    def voice(self) -> Voice: ...
+
+    @property
+    def reply_format(self) -> str:
+        """What the call's model is told about marking how a reply should sound."""
+
+    def http(self) -> aiohttp.ClientSession: ...
 
     def tools_for(self, agent: str, /) -> Sequence[llm.Tool]:
         """An agent's tools beyond its own."""

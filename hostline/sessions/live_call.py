@@ -4,15 +4,20 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 
+import aiohttp
 from livekit import agents as lk
 
 from hostline.clock import wall_time
-from hostline.conversation import BaseAgent, Userdata, pending_question
+from hostline.conversation import Userdata, pending_question
+from hostline.conversation.agent_session import AnyAgentSession
 from hostline.conversation.call import Round
 from hostline.conversation.history import recent
+from hostline.conversation.listing import make_agent
 from hostline.conversation.memory import Memory
 from hostline.conversation.resuming import go_on, without_unfinished_calls
+from hostline.conversation.speaker import Speaker
 from hostline.conversation.stock_lines import CUT_OFF
 from hostline.dialogue import Command, Understood
 from hostline.errors import HostlineError
@@ -26,7 +31,9 @@ from hostline.sessions.running_tools import cancel_tools
 from hostline.sessions.runtime import Runtime
 from hostline.sessions.toolset import built_in_tools, open_toolset
 from hostline.sessions.turn_limit import TurnLimit
+from hostline.speaking.answer import FORMAT_PROMPT
 from hostline.speaking.fixed_lines import FixedLines
+from hostline.speaking.nodes import CallVoice
 from hostline.transports.base import Control
 from hostline.transports.line import Line
 from hostline.transports.playout import Playout
@@ -56,9 +63,12 @@ class LiveCall:
         self._sound: BackgroundSound | None = None
         self._finishing: asyncio.Task[None] | None = None
         self._failing: asyncio.Task[None] | None = None
+        self._will_resume = False
 
         config = journal.config
-        self.agents: Mapping[str, Callable[[], lk.Agent]] = runtime.app.agents_by_name
+        self.languages = runtime.languages
+        self.language = self.languages.get(journal.snapshot.language or config.language)
+        self.opening_lines: dict[lk.Agent, str] = {}
         self.memory = Memory(config.memory_window)
         self.tool_deadline_s = runtime.settings.tool_deadline_s
         self.audio = line is not None
@@ -78,15 +88,28 @@ class LiveCall:
     def said_goodbye(self) -> bool:
         return self._activity.leaving is not None
 
+    @property
+    def reply_format(self) -> str:
+        return FORMAT_PROMPT.read_text("utf-8").strip() if self.expressive else ""
+
+    def http(self) -> aiohttp.ClientSession:
+        return self._runtime.http
+
     async def open(self) -> None:
         runtime, journal, config, line = self._runtime, self.journal, self.journal.config, self._line
-        self._userdata: Userdata = runtime.userdata(journal.id, config, journal.org, journal.venue)
-        self._userdata.restore(journal.snapshot.userdata)
-        built_in = built_in_tools(runtime, journal, self._userdata)
+        self.userdata: Userdata = runtime.userdata(journal.id, config, journal.org, journal.venue)
+        self.userdata.restore(journal.snapshot.userdata)
+        built_in = built_in_tools(runtime, journal, self.userdata)
         self._added_tools = await open_toolset(runtime, config, self._cleanup, self.report_error, built_in)
-        self.fixed_lines = FixedLines(await runtime.code() if line else "")
-        assembly = Assembly(runtime, journal, self, self._userdata)
-        self._session = session = await assembly.build(self._cleanup)
+        self.agents: Mapping[str, Callable[[], lk.Agent]] = {
+            name: partial(make_agent, listed, self.userdata.unwrapped())
+            for name, listed in runtime.app.agents_by_name.items()
+        }
+        fixed_lines = FixedLines(runtime.fixed_lines, lambda text: self.language.is_fixed_line(text))
+        self.voice = CallVoice(self.userdata, fixed_lines)
+        assembly = Assembly(runtime, journal, self, self.userdata)
+        self._session: AnyAgentSession = await assembly.build(self._cleanup)
+        session = self._session
         session.history.insert(without_unfinished_calls(lk.llm.ChatContext.from_dict(journal.snapshot.history).items))
         self._observer = Observer(journal, session, self.refresh)
         self._activity = Activity(session)
@@ -94,9 +117,9 @@ class LiveCall:
         session.on("close", self._on_close)
         self._turn_limit = TurnLimit(session, config.chosen("max_turn_duration_s", runtime.settings), self.proclaim)
 
-        agents = runtime.app.agents_by_name
-        self._first_agent = agents.get(journal.snapshot.agent, next(iter(agents.values())))()
-        await self._first_agent.equip(session)
+        snapshot = journal.snapshot
+        has_entered = snapshot.started and not snapshot.is_entering
+        self._first_agent = await session.prepare(snapshot.resume_agent or snapshot.agent, has_entered=has_entered)
         playout = None
         if line:
             attached = line.attach(session, lambda reason: self._on_end("ended", reason))
@@ -107,7 +130,8 @@ class LiveCall:
         if line and playout:
             self._listen(line, playout, assembly)
 
-    async def close(self) -> None:
+    async def close(self, *, will_resume: bool) -> None:
+        self._will_resume = will_resume
         await self._cleanup.aclose()
 
     def greet(self) -> None:
@@ -115,13 +139,17 @@ class LiveCall:
         last_line = next((turn.text for turn in reversed(self.journal.turns) if turn.role == "agent"), None)
         if self.journal.snapshot.recorded:
             self._say_whole(RECORDING_NOTICE)  # A caller who did not hear it has not been told.
-        self._session.say(last_line or self._first_agent.greeting(), add_to_chat_ctx=last_line is None)
+        self._session.open(lambda: self._session.say(last_line or self._greeting(), add_to_chat_ctx=last_line is None))
+
+    def resume(self) -> None:
+        """Goes on with a typed conversation that slept."""
+        self._session.open(lambda: None)
 
     def take_over(self) -> None:
         """Goes on with a call whose process died."""
         self.report_error("worker", HostlineError("The worker was lost, and another took the call over."))
         self._say_whole(CUT_OFF)
-        go_on(self._session, self._first_agent.greeting())
+        self._session.open(lambda: go_on(self._session, self._greeting()))
 
     def control(self, control: Control) -> None:
         if self._line:
@@ -142,11 +170,13 @@ class LiveCall:
         snapshot, history = self.journal.snapshot, self._session.history
         pending = pending_question(history.items)
         snapshot.awaiting = pending.question.awaiting if pending else None
-        snapshot.state = self._userdata.listed()
-        snapshot.userdata = self._userdata.model_dump(mode="json")
+        snapshot.state = self.userdata.listed()
+        snapshot.userdata = self.userdata.saved()
+        snapshot.language = self.language.tag
         snapshot.history = recent(history).to_dict(exclude_timestamp=False, exclude_metrics=True)
         with suppress(RuntimeError):  # It has no agent before it starts.
             snapshot.agent = self._session.current_agent.id
+        snapshot.resume_agent, snapshot.is_entering = self._session.resume_point()
 
     def tools_for(self, agent: str, /) -> Sequence[lk.llm.Tool]:
         return self._added_tools(agent)
@@ -155,7 +185,7 @@ class LiveCall:
         sent_at = sent_at or time.time()
         await self._session.interrupt(force=True)
         self._observer.typed(sent_at)
-        self._session.generate_reply(user_input=text, instructions=preamble or lk.NOT_GIVEN)
+        await self._session.take_turn(lk.llm.ChatMessage(role="user", content=[text]), "text", preamble)
         await self.answered()
         self._observer.complete_turn()
 
@@ -167,7 +197,7 @@ class LiveCall:
 
     def announce(self, line: str) -> None:
         with suppress(RuntimeError):  # The session may be closing.
-            self._session.say(line, add_to_chat_ctx=False)
+            self._session.say(line := self.language.translated(line), add_to_chat_ctx=False)
             self.note(line)
 
     def note(self, line: str) -> None:
@@ -220,8 +250,12 @@ class LiveCall:
         self._sound = BackgroundSound(self._session, self._activity, playout.backdrop, settings.thinking_sound)
         line.admit(self._turn_taker)
 
+    def _greeting(self) -> str:
+        agent = self._first_agent
+        return self.language.translated((agent if isinstance(agent, Speaker) else Speaker()).greeting())
+
     def _say_whole(self, line: str) -> lk.voice.SpeechHandle:
-        self.note(line)
+        self.note(line := self.language.translated(line))
         return self._session.say(line, add_to_chat_ctx=False, allow_interruptions=False)
 
     def _on_item(self, event: lk.ConversationItemAddedEvent) -> None:
@@ -241,8 +275,8 @@ class LiveCall:
         while not self._activity.closing:
             await self.answered()
             self._observer.complete_turn()
-            if not self._activity.closing and isinstance(agent := self._session.current_agent, BaseAgent):
-                await agent.forget_old_turns()
+            if not self._activity.closing:
+                await self._session.forget_old_turns()
             if self._activity.leaving and self._turn_taker:
                 await self._turn_taker.everyone_heard()
             if not self._activity.busy:
@@ -261,6 +295,7 @@ class LiveCall:
 
     async def _shut_down(self) -> None:
         self._observer.closing = self._activity.closing = True
+        self._session.will_resume = self._will_resume
         self._turn_limit.close()
         self.stop_listening()
         self._session.options.session_close_transcript_timeout = 0  # LiveKit has no transcript to wait for.

@@ -57,6 +57,7 @@ class Runtime:
     def __init__(self, app: App, settings: Settings) -> None:
         self.app = app
         self.settings = settings
+        self.languages = app.languages
         self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.base_agents, app.plugins)
         _ = app.agents_by_name  # Refuses an agent that cannot be run.
         lineup = self.providers.lineup(SessionConfig())

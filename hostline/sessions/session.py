@@ -11,6 +11,7 @@ from typing import get_args
 from hostline.clock import wall_time
 from hostline.conversation.memory import Memory
 from hostline.errors import InvalidRequest, SessionBusy, SessionEnded, SessionNotFound
+from hostline.language import N_
 from hostline.logs import SESSION_ID
 from hostline.sessions.config import SessionConfig, check_message
 from hostline.sessions.events import Event, Start
@@ -24,7 +25,7 @@ from hostline.transports.base import Control
 from hostline.transports.line import Line, TransportLine
 from hostline.waiting import within
 
-OUT_OF_TIME = "I'm sorry, we've reached the time limit for this conversation. Goodbye."
+OUT_OF_TIME = N_("I'm sorry, we've reached the time limit for this conversation. Goodbye.")
 LAST_WORDS_WAIT_S = 15
 logger = logging.getLogger(__name__)
 
@@ -274,7 +275,7 @@ class Session:
         try:
             await call.open()
         except BaseException:
-            await call.close()
+            await call.close(will_resume=True)
             raise
         self._call, self._ledger.before_save = call, call.refresh
         self._closed.clear()
@@ -288,13 +289,15 @@ class Session:
             call.take_over()
         elif fresh or line:
             call.greet()
+        else:
+            call.resume()
         if not line:
             await call.answered()
 
-    async def _close_call(self) -> None:
+    async def _close_call(self, *, will_resume: bool = True) -> None:
         if call := self._call:
             try:
-                await call.close()
+                await call.close(will_resume=will_resume)
             finally:
                 self._call, self._ledger.before_save = None, lambda: None
                 self._closed.set()
@@ -320,10 +323,11 @@ class Session:
                 with suppress(TimeoutError, RuntimeError):  # The latter if the caller has just left.
                     await within(self._call.proclaim(last_words, interrupt=True), LAST_WORDS_WAIT_S)
             elif last_words:
-                journal.add_turn(Turn(role="agent", text=last_words, timestamp=wall_time()))
+                language = self._runtime.languages.get(journal.snapshot.language or journal.config.language)
+                journal.add_turn(Turn(role="agent", text=language.gettext(last_words), timestamp=wall_time()))
             journal.snapshot.ended_at = wall_time()  # Closing takes time that is no part of the call.
             try:
-                await self._close_call()
+                await self._close_call(will_resume=False)
             finally:
                 journal.end(status, reason)
                 with suppress(SessionEnded):

@@ -7,9 +7,10 @@ from typing import Any
 
 from livekit import agents as lk
 
+from hostline.language import N_
 from hostline.sessions.running_tools import cancel_tools
 
-TOO_SLOW = "Sorry, that is taking too long. Could you try again?"
+TOO_SLOW = N_("Sorry, that is taking too long. Could you try again?")
 
 
 class TurnLimit:

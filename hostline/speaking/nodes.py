@@ -28,9 +28,9 @@ class ExpressiveTTS(Protocol):
 class CallVoice:
     """How one call's text becomes audio, whichever agent has it."""
 
-    def __init__(self, userdata: Userdata, fixed_lines: Iterable[str]) -> None:
+    def __init__(self, userdata: Userdata, fixed_lines: FixedLines) -> None:
         self._userdata = userdata
-        self._fixed = FixedLines(fixed_lines)
+        self._fixed = fixed_lines
 
     def declare(self, lines: Iterable[str]) -> None:
         self._fixed.declare(lines)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from hostline.conversation.interruptible import Interruptions, Mode
+from hostline.language import N_
 from hostline.transports.playout import Hold
 from hostline.turns.backchannels import is_backchannel
 from hostline.turns.ending import USUAL_S
 from hostline.turns.utterance import Utterance
 
-CUTTING_IN = "Sorry to cut in. Let me take what you've said so far."
+CUTTING_IN = N_("Sorry to cut in. Let me take what you've said so far.")
 SURELY_SPEECH_S = 1
 
 

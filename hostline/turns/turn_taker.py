@@ -10,7 +10,7 @@ from livekit import agents as lk
 from livekit import rtc
 
 from hostline.conversation import stock_lines
-from hostline.conversation.call import CallSession
+from hostline.conversation.agent_session import AnyAgentSession
 from hostline.conversation.interruptible import Interruptible, Interruptions
 from hostline.conversation.redaction import redact_cards
 from hostline.providers.failover.listening import Transcriber
@@ -43,7 +43,7 @@ LAST_WORDS_WAIT_S = 2
 class TurnTaker:
     def __init__(
         self,
-        session: CallSession,
+        session: AnyAgentSession,
         activity: Activity,
         line: Line,
         playout: Playout,
@@ -183,8 +183,8 @@ class TurnTaker:
                 self._handover.drop(listener)
             elif utterance in decision.too_long:
                 utterance.cut_short = True
-                call.note(CUTTING_IN)
-                self._session.say(CUTTING_IN, add_to_chat_ctx=False, allow_interruptions=False)
+                call.note(line := call.language.gettext(CUTTING_IN))
+                self._session.say(line, add_to_chat_ctx=False, allow_interruptions=False)
             elif utterance is decision.probably_over:
                 think_ahead(self._session, utterance, partial(self._handover.preview, listener))
         if decision.ask_to_repeat:
@@ -214,7 +214,7 @@ class TurnTaker:
         return AgentState(activity.busy, activity.protected, rules, self._closing_pause_s, self._asked_to_repeat)
 
     def _closing_pause_s(self, words: str) -> float:
-        self._region = self._region or self._session.userdata.phone_region()
+        self._region = self._region or self._session.call.userdata.phone_region()
         return closing_pause_s(words, self._expected_answer(), self._region)
 
     def _expected_answer(self) -> str:
@@ -227,7 +227,8 @@ class TurnTaker:
         line = self._playout.line
         speaking = line is not None and line.started
         left_s = line.remaining_s if line and speaking else float("inf")
-        offering = line is not None and line.text.strip() == stock_lines.CHANGE_COURSE  # It follows a question.
+        offer = self._session.call.language.gettext(stock_lines.CHANGE_COURSE)
+        offering = line is not None and line.text.strip() == offer  # It follows a question.
         return Moment(
             busy=self._activity.busy,
             speaking=speaking,
