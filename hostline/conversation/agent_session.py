@@ -122,11 +122,13 @@ class AnyAgentSession(CallSession, ChangeAwareSession):
             async with asyncio.timeout(call.tool_deadline_s):
                 await agent.on_user_turn_completed(context, new_message=message)
         except lk.StopResponse:
-            return record()
+            record()
+            return
         except Exception as error:
             report_failure(call, "on_user_turn_completed", error)
             record()
-            return call.announce(stock_lines.TRY_LATER)
+            call.announce(stock_lines.TRY_LATER)
+            return
         finally:
             self.off("speech_created", record)
         if is_recorded := self.history.get_by_id(message.id):
@@ -214,7 +216,8 @@ class AnyAgentSession(CallSession, ChangeAwareSession):
         agent.turn_detection = "manual"
         if problem := unsupported(agent):  # It was not listed, so start-up could not refuse it.
             report_failure(self.call, "set-up", HostlineError(problem))
-            return agent.update_options(stt=None, llm=self.llm, tts=self.tts)
+            agent.update_options(stt=None, llm=self.llm, tts=self.tts)
+            return
         if isinstance(agent.llm, llm.LLM) and isinstance(self.llm, llm.LLM) and agent.llm is not self.llm:
             agent.update_options(llm=(model := llm.FallbackAdapter([agent.llm, self.llm])))
             self._adapters.push_async_callback(model.aclose)
