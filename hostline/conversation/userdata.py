@@ -69,7 +69,7 @@ class PlainUserdata(Userdata):
     def saved(self) -> dict[str, Any]:
         return {
             name: adapter.dump_python(getattr(self.value, name, None), mode="json", warnings=False, fallback=_left_out)
-            for name, adapter in data_fields(type(self.value)).items()
+            for name, adapter in data_fields(self.value.__class__).items()
         }
 
     def unwrapped(self) -> Any:
@@ -77,7 +77,7 @@ class PlainUserdata(Userdata):
 
     def restore(self, saved: Mapping[str, Any]) -> None:
         now = self.saved()
-        for name, adapter in data_fields(type(self.value)).items():
+        for name, adapter in data_fields(self.value.__class__).items():
             # An unchanged field keeps its value, with whatever could not be saved of it.
             if name in saved and (value := saved[name]) != now[name]:
                 with suppress(ValidationError):  # Nothing holds a dataclass to its annotations.
@@ -88,7 +88,9 @@ class PlainUserdata(Userdata):
 @cache
 def data_fields(kind: type) -> dict[str, TypeAdapter[Any]]:
     if issubclass(kind, BaseModel):
-        types = {name: field.annotation for name, field in kind.model_fields.items() if not field.exclude}
+        types: dict[str, Any] = {
+            name: field.annotation for name, field in kind.model_fields.items() if not field.exclude
+        }
     elif dataclasses.is_dataclass(kind):
         try:
             hints = get_type_hints(kind)

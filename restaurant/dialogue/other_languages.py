@@ -17,8 +17,9 @@ FOOD_LISTS = ("allergies", "not_allergies", "foods", "dishes", "options", "witho
 
 def in_menu_words(command: Command, language: Language, menu: Menu) -> Command:
     """A model is asked for English and digits. If it forgets, an allergen must still be warned of."""
-    parts = [part for item in menu.items for part in (item, *(o for group in item.groups for o in group.options))]
-    names = [name for part in parts for name in (part.name, *part.aliases, *(part.allergens or ()))]
+    options = [option for item in menu.items for group in item.groups for option in group.options]
+    names = [name for item in menu.items for name in (item.name, *item.aliases, *(item.allergens or ()))]
+    names += [name for option in options for name in (option.name, *option.aliases, *(option.allergens or ()))]
     known = {*map(folded, names), *(folded(size.name or "") for item in menu.items for size in item.variations)}
 
     def word(said: str) -> str:

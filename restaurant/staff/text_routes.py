@@ -13,10 +13,10 @@ from hostline.errors import HostlineError
 from hostline.resources import CallInfo
 from hostline.server.access import Manager
 from hostline.server.twilio import signed_fields
-from hostline.sessions.config import E164, MAX_TEXT_CHARS, Owner, SessionConfig
+from hostline.sessions.config import E164, Owner, SessionConfig
 from hostline.sessions.manager import SessionManager
 from hostline.sessions.session import Session
-from hostline.sessions.text_length import clip
+from hostline.sessions.text_length import MAX_TEXT_CHARS, clip
 from hostline.texting import HELP_WORDS, START_WORDS, STOP_WORDS
 from restaurant.books import Books
 from restaurant.house import House
