@@ -15,8 +15,8 @@ from pathlib import Path
 
 from sqlalchemy import insert, literal, select, true, union_all
 
-from hostline.settings import Settings
 from hostline.store import Database
+from hostline.support.settings import Settings
 from restaurant.reservations.reservation import Booking
 from restaurant.reservations.seating import seats_by_table
 from restaurant.staff.board import read_board

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from hostline.audio import resample
-from hostline.mulaw import decode_mulaw, encode_mulaw
+from hostline.support.audio import decode_mulaw, encode_mulaw, resample
 
 PHONE_RATE = 8000
 SIGNAL_TO_NOISE_DB = 15

@@ -21,7 +21,7 @@ from statistics import median
 from hostline import SessionConfig, SessionManager, Settings, load_app, tool
 from hostline.conversation import stock_lines
 from hostline.providers.registry import Providers
-from hostline.toolkit.declarations import McpDeclaration
+from hostline.support.tool_declarations import McpDeclaration
 from tests.good_model import good_model
 from tests.loopback import Call, Fault
 from tests.support import NOW, booked

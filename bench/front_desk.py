@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agents.host import Host
 from hostline.resources import CallInfo
-from hostline.settings import Settings
+from hostline.support.settings import Settings
 from restaurant.dialogue.facts import Facts, Manner
 from restaurant.understanding.listener import Listener
 from tests.restaurant.racer import open_books

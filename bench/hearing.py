@@ -25,12 +25,11 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from bench.degrade import PHONE_RATE, over_the_phone
 from bench.front_desk import empty_house, facts_of, understand
-from hostline.audio import read_audio, resample
 from hostline.dialogue import step
 from hostline.language import find_details, parse_count, parse_digits, parse_name
-from hostline.providers.local.whisper import DEFAULT, WhisperModel
-from hostline.providers.prompting import listening_prompt
+from hostline.providers.local.whisper import DEFAULT, WhisperModel, listening_prompt
 from hostline.resources import CallInfo
+from hostline.support.audio import read_audio, resample
 from restaurant.dialogue.rules import DeskRules
 from restaurant.dialogue.state import DeskState, Takeout
 from restaurant.house import House

@@ -21,8 +21,8 @@ from typing import Any
 
 from hostline.knowledge import Knowledge, Library, without_names
 from hostline.knowledge.passages import tidy
-from hostline.providers.local.embeddings import Embedder
-from hostline.settings import Settings
+from hostline.models.embeddings import Embedder
+from hostline.support.settings import Settings
 
 Row = dict[str, Any]
 Opener = Callable[[Path], Knowledge]

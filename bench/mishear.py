@@ -18,9 +18,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from bench.degrade import PHONE_RATE, over_the_phone
-from hostline.audio import resample
 from hostline.providers.local.piper import PiperModel
 from hostline.providers.local.whisper import WhisperModel
+from hostline.support.audio import resample
 
 VALUES = Path(__file__).parent.parent / "restaurant/understanding/corpus/values"
 VOICES = ("en_US-john-medium", "en_US-ljspeech-medium")

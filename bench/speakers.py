@@ -13,9 +13,9 @@ import numpy as np
 from bench.calls.words import SMALL
 from bench.kept_audio import kept, piper
 from hostline import HostlineError
-from hostline.audio import read_audio, resample
 from hostline.language import speakable
-from hostline.providers.local.clauses import ends_sentence
+from hostline.providers.local.piper import ends_sentence
+from hostline.support.audio import read_audio, resample
 
 RATE = 16_000
 # Changes are chosen on the first set, and the second only measures.

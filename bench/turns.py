@@ -17,9 +17,9 @@ import numpy as np
 
 from bench.degrade import PHONE_RATE, Room, speech_power
 from hostline import SessionManager, Settings, load_app
-from hostline.audio import read_audio, resample
 from hostline.language import say_digits
 from hostline.providers.local.piper import PiperModel
+from hostline.support.audio import read_audio, resample
 from tests.spoken import Phone, cough, hum, now, trimmed
 from tests.steady_models import steady_models
 from tests.support import EVERY_DETAIL, NOW

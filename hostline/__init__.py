@@ -3,20 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from hostline.support.old_paths import RUNTIME_FOLDERS, RUNTIME_MOVES, keep_old_paths
+
 if TYPE_CHECKING:
     from hostline.app import App
     from hostline.app_file import load_app
     from hostline.conversation import BaseAgent, Question, Reply, Userdata, tool
     from hostline.conversation.interruptible import Interruption, Interruptions
-    from hostline.errors import HostlineError
-    from hostline.export import Export
-    from hostline.guest import Guest
     from hostline.resources import CallInfo, Resources
     from hostline.sessions.config import Owner, SessionConfig
     from hostline.sessions.manager import SessionManager
     from hostline.sessions.session import Session
     from hostline.sessions.tool_loop import RunReport
-    from hostline.settings import Settings
+    from hostline.store.guests import Guest
+    from hostline.support.errors import HostlineError
+    from hostline.support.export import Export
+    from hostline.support.settings import Settings
     from hostline.transports import Transport
 
 __all__ = [
@@ -44,17 +46,18 @@ __all__ = [
 ]
 
 _MODULES = (
-    "errors",
-    "settings",
+    "support.errors",
+    "support.settings",
     "app_file",
     "transports",
     "conversation",
     "conversation.interruptible",
-    "export",
+    "support.export",
     "app",
-    "guest",
+    "store.guests",
     "sessions.manager",
 )
+keep_old_paths(__name__, RUNTIME_MOVES, RUNTIME_FOLDERS)
 
 
 def __getattr__(name: str) -> object:

@@ -13,14 +13,14 @@ from hostline.conversation.agent import Assistant
 from hostline.conversation.listing import Listed, check_listed, is_base_agent, name_of, required_arguments
 from hostline.conversation.tool import Tool
 from hostline.conversation.userdata import PlainUserdata, data_fields
-from hostline.errors import HostlineError
-from hostline.export import Export
-from hostline.guest import Guest
 from hostline.language import Languages
 from hostline.providers.managed.protocol import ManagedAgent
 from hostline.providers.plugins import Factory, Plugins
 from hostline.resources import CallInfo, Resources, VenueCard
 from hostline.store import Database, Migrations
+from hostline.store.guests import Guest
+from hostline.support.errors import HostlineError
+from hostline.support.export import Export
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 if TYPE_CHECKING:
     from hostline.app import App

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hostline.clock import Clock
 from hostline.knowledge import Knowledge, Library
-from hostline.settings import Settings
 from hostline.store import Database
+from hostline.support.clock import Clock
+from hostline.support.settings import Settings
 
 
 class Resources:

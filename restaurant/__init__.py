@@ -1,6 +1,6 @@
 """The restaurant's rules, records and dialogue. Nothing here knows of LiveKit."""
 
-from hostline.moved import keep_old_paths
+from hostline.support.old_paths import keep_old_paths
 
 _FOLDERS = {
     "staff": "board exports page_routes reservation_routes routes",

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from hostline.errors import HostlineError, InvalidRequest
 from hostline.resources import Resources, VenueCard
 from hostline.store.call_log import CallLog
+from hostline.support.errors import HostlineError, InvalidRequest
 from restaurant.house import REHEARSAL, House
 from restaurant.insights.summaries import summarise_calls
 from restaurant.reservations.book import Book

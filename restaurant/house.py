@@ -6,8 +6,8 @@ from copy import copy
 from functools import partial
 from pathlib import Path
 
-from hostline.errors import HostlineError
 from hostline.resources import CallInfo, Resources
+from hostline.support.errors import HostlineError
 from restaurant.guests.inbox import Inbox
 from restaurant.guests.regulars import Regulars
 from restaurant.guests.texts import Texts

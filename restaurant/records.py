@@ -12,10 +12,10 @@ from typing import Any, Self
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, Select, Table, and_, insert, select, true, update
 
-from hostline.clock import wall_time
-from hostline.errors import Conflict
 from hostline.resources import Resources
 from hostline.store import outbox
+from hostline.support.clock import wall_time
+from hostline.support.errors import Conflict
 from restaurant.tables import orders, reservations, venue_changes
 from restaurant.venue import Venue
 

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hostline.errors import HostlineError
 from hostline.resources import Resources
+from hostline.support.errors import HostlineError
 from restaurant.house import FILES, House
 from restaurant.venue import venue_folders, venues_under
 from restaurant.venue.live import Stamp, stamp_of

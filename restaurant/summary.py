@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from hostline.errors import HostlineError
-from hostline.files import read_text
+from hostline.support.errors import HostlineError
+from hostline.support.files import read_text
 from restaurant.house import House
 from restaurant.venue import SAMPLE_VENUE, load_venue
 from restaurant.venue.hours import DAY, WEEKDAYS

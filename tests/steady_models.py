@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from unittest.mock import patch
 
-from hostline.providers.local.embeddings import _Encoder
-from hostline.providers.local.model import LocalModel
+from hostline.models.embeddings import _Encoder
+from hostline.models.loading import LocalModel
 from hostline.providers.local.piper import PiperModel
 
 _load, _say = LocalModel._loaded, PiperModel.say_clause

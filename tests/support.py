@@ -9,10 +9,10 @@ from pathlib import Path
 import httpx2
 import numpy as np
 
-from hostline.audio import resample
-from hostline.data_folder import operator_key
 from hostline.providers.local.piper import PiperModel
 from hostline.providers.local.whisper import WhisperModel
+from hostline.support.audio import resample
+from hostline.support.data_folder import operator_key
 
 ROOT = Path(__file__).parent.parent
 HOSTLINE = [sys.executable, "-m", "hostline"]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from hostline.audio import Converter, StereoRecorder, read_audio, resample
-from hostline.errors import HostlineError
+from hostline.support.audio import Converter, StereoRecorder, read_audio, resample
+from hostline.support.errors import HostlineError
 
 
 def tone(hertz, rate):

@@ -9,7 +9,7 @@ import yaml
 from typer.main import get_command
 
 from hostline.cli.commands import commands
-from hostline.settings import Settings, read_dotenv, variable_name
+from hostline.support.settings import Settings, read_dotenv, variable_name
 from tests.support import ROOT
 
 COMPOSE = (ROOT / "compose.yaml").read_text()

@@ -3,7 +3,7 @@ import warnings
 import numpy as np
 import pytest
 
-from hostline.mulaw import decode_mulaw, encode_mulaw
+from hostline.support.audio import decode_mulaw, encode_mulaw
 
 EVERY_SAMPLE = np.arange(-32768, 32768).astype(np.int16)
 EVERY_CODE = bytes(range(256))

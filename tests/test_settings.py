@@ -1,8 +1,8 @@
 import pytest
 
-from hostline.errors import HostlineError
 from hostline.providers.choice import choose
-from hostline.settings import Settings, unknown_variables, variable_name
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings, unknown_variables, variable_name
 from tests.support import ROOT
 
 

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from hostline.providers.local.failures import run_in_thread
-from hostline.waiting import within
+from hostline.support.clock import within
 
 
 async def test_a_cancellation_that_comes_with_the_result_is_kept():

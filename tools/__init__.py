@@ -1,6 +1,6 @@
 """The front desk's tools, and the userdata that they share."""
 
-from hostline.moved import keep_old_paths
+from hostline.support.old_paths import keep_old_paths
 
 _RELEASED = ("reservations", "lookups", "caller", "messages", "knowledge", "venue")
 keep_old_paths(__name__, dict.fromkeys(_RELEASED, "released"))

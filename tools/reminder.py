@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from hostline.app import Errand
-from hostline.errors import HostlineError
 from hostline.language import parse_phone
+from hostline.support.errors import HostlineError
 from restaurant.books import Books
 
 AGENT = "reminder"

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable, Sequence
 
 from hostline.conversation import Question, Reply, call_of
-from hostline.conversation.deciding import decide, reply_to
+from hostline.conversation.dialogue_turn import decide, reply_to
 from hostline.conversation.reply import Material
 from hostline.conversation.speaker import Speaker
 from hostline.dialogue import Asked, Command, Effect, Write
-from hostline.errors import HostlineError
 from hostline.store import StoreError
-from hostline.turns.expectation import ANYTHING_ELSE, YES_OR_NO
+from hostline.support.errors import HostlineError
+from hostline.voice.expectation import ANYTHING_ELSE, YES_OR_NO
 from restaurant.dialogue import effects
 from restaurant.dialogue.commands import SetLanguage
 from restaurant.dialogue.english import Lines

@@ -9,8 +9,8 @@ import aiohttp
 from pydantic import BaseModel
 
 from hostline.conversation.call import call_of
-from hostline.errors import HostlineError
 from hostline.language import N_
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.effects import Forecast
 from restaurant.venue import Venue
 from tools.userdata import Context

@@ -8,7 +8,7 @@ import numpy as np
 from bench.degrade import PHONE_RATE, Room, speech_power
 from bench.kept_audio import piper
 from bench.speakers import RATE, Speaker
-from hostline.audio import read_audio, resample
+from hostline.support.audio import read_audio, resample
 from tests.spoken import Phone, now
 
 BEFORE_SPEAKING_S = 0.4

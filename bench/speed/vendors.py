@@ -10,9 +10,9 @@ import numpy as np
 
 from bench.kept_audio import kept, piper
 from bench.speed.script import EXPECTED, HANDOFF, KNOWLEDGE, PLAIN, Script, Turn
-from hostline.audio import resample
 from hostline.conversation.stock_lines import HOLDING
 from hostline.providers.local.piper import PiperModel
+from hostline.support.audio import resample
 from tests.good_model import passages_in, wording
 from tests.loopback import Call, Cartesia, Deepgram, OpenAI, Say, tone
 from tests.loopback.model_server import tokens

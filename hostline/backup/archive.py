@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 
 from pydantic import BaseModel, ValidationError
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 MANIFEST, DATABASE = "hostline-backup.json", "database"
 SETTINGS_FILES = (".env", "hostline.toml")

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hostline import data_folder
 from hostline.backup.archive import DATABASE, SETTINGS_FILES, Manifest, damaged, unpack
-from hostline.backup.contents import files_in, folders
-from hostline.clock import wall_time
-from hostline.errors import HostlineError
-from hostline.settings import Settings
+from hostline.backup.saving import files_in, folders
 from hostline.store.dumps import PostgresDump, SqliteDump, dump_for
+from hostline.support import data_folder
+from hostline.support.clock import wall_time
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 
 
 @dataclass(frozen=True)

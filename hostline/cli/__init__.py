@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 INTERRUPTED = 130
 

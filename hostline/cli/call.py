@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from hostline.audio import StereoRecorder, read_audio, resample
 from hostline.cli.display import Display
 from hostline.cli.startup import CALLER_VOICE, chosen_venue, on_termination, open_manager
-from hostline.errors import HostlineError, SessionEnded
 from hostline.sessions.config import SessionConfig, check_message
 from hostline.sessions.manager import SessionManager
 from hostline.sessions.session import Session
+from hostline.support.audio import StereoRecorder, read_audio, resample
+from hostline.support.errors import HostlineError, SessionEnded
 from hostline.transports.scripted import ScriptedCaller
 
 SAMPLE_RATE = 24_000

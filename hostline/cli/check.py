@@ -7,14 +7,14 @@ from pathlib import Path
 
 from hostline.app_file import load_app
 from hostline.cli.check_vendors import try_vendors
-from hostline.cli.probes import probe_livekit
 from hostline.cli.startup import CALLER_VOICE, load_settings, open_manager
-from hostline.errors import HostlineError
+from hostline.cli.worker import probe_livekit
 from hostline.knowledge.embeddings import OpenAIEmbeddings
 from hostline.providers.registry import Providers
 from hostline.sessions.config import SessionConfig
 from hostline.sessions.runtime import Runtime
-from hostline.settings import unknown_variables
+from hostline.support.errors import HostlineError
+from hostline.support.settings import unknown_variables
 from hostline.toolkit.opening import check_tools
 from hostline.transports.sound_device import SoundDevice
 

@@ -6,14 +6,13 @@ from livekit.agents import llm
 
 from hostline.conversation import BaseAgent, Userdata
 from hostline.conversation.listing import make_agent
-from hostline.errors import HostlineError
-from hostline.providers.choice import Choice
-from hostline.providers.defaults import full_name
+from hostline.providers.choice import Choice, full_name
 from hostline.providers.probe import model_notice
 from hostline.providers.trial import Trials, open_trials
 from hostline.sessions.config import SessionConfig
 from hostline.sessions.runtime import Runtime
 from hostline.sessions.toolset import open_toolset
+from hostline.support.errors import HostlineError
 
 STAGE_NAMES = {"stt": "listening", "llm": "dialogue", "tts": "speaking"}
 

@@ -199,7 +199,7 @@ def export(
     at: At = None,
 ) -> None:
     """Write the app's records as CSV or JSON."""
-    from hostline.cli.export import run_export
+    from hostline.cli.records import run_export
 
     as_json = json or (out is not None and out.suffix.lower() == ".json")
     run_export(context.obj, kind, out=out, as_json=as_json, venue=at)
@@ -216,7 +216,7 @@ def erase(
     ] = False,
 ) -> None:
     """Erase a guest for good: their records, calls, recordings and unsent webhooks."""
-    from hostline.cli.erase import run_erase
+    from hostline.cli.records import run_erase
 
     run_erase(context.obj, phone, venue=at, yes=yes, thorough=thorough)
 
@@ -224,7 +224,7 @@ def erase(
 @commands.command()
 def backup(file: Annotated[Path, typer.Argument(help="The archive to write, or an earlier one to replace.")]) -> None:
     """Save the database, venue folders, recordings, keys and settings. Hostline may be running."""
-    from hostline.cli.backup import run_backup
+    from hostline.cli.records import run_backup
 
     run_backup(file)
 
@@ -235,6 +235,6 @@ def restore(
     keep_venues: Annotated[bool, typer.Option("--keep-venues", help="Leave HOSTLINE_VENUE's files alone.")] = False,
 ) -> None:
     """Put a backup in place, and set aside what it replaces. Stop Hostline first."""
-    from hostline.cli.backup import run_restore
+    from hostline.cli.records import run_restore
 
     run_restore(file, keep_venues=keep_venues)

@@ -10,10 +10,10 @@ from typing import Any
 from hostline.cli.display import Display
 from hostline.cli.keyboard import BACKSPACE, SPACE, TAB, LineEditor, has_keys, read_lines, single_keys
 from hostline.cli.startup import chosen_venue, on_termination, open_manager
-from hostline.errors import HostlineError, InvalidRequest, SessionEnded
 from hostline.sessions.config import SessionConfig
 from hostline.sessions.manager import SessionManager
 from hostline.sessions.session import Session
+from hostline.support.errors import HostlineError, InvalidRequest, SessionEnded
 from hostline.transports.sound_device import SoundDevice
 
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from hostline.app_file import load_app
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 
 def run_init(app_file: Path, folder: Path) -> None:

@@ -10,14 +10,14 @@ from pathlib import Path
 from livekit import api
 
 from hostline.cli import INTERRUPTED
-from hostline.cli.probes import probe_livekit
 from hostline.cli.startup import on_termination, open_manager
-from hostline.errors import HostlineError
+from hostline.cli.worker import probe_livekit
 from hostline.sessions.manager import SessionManager
-from hostline.settings import Settings
-from hostline.telephony import trunks
-from hostline.telephony.calling_out import call_out
-from hostline.telephony.dialler import API_ERRORS
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
+from hostline.worker.telephony import trunks
+from hostline.worker.telephony.calling_out import call_out
+from hostline.worker.telephony.dialler import API_ERRORS
 
 # By the session's end reason: the exit status, and what to say.
 UNSETTLED = {

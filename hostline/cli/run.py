@@ -5,9 +5,9 @@ from pathlib import Path
 
 from hostline.cli.display import Display
 from hostline.cli.startup import chosen_venue, open_manager
-from hostline.errors import HostlineError
 from hostline.sessions.config import SessionConfig, check_message
 from hostline.sessions.tool_loop import NO_MODEL, RunReport
+from hostline.support.errors import HostlineError
 
 
 def run_task(

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from hostline.app_file import load_app
 from hostline.cli.startup import load_settings
-from hostline.errors import HostlineError
 from hostline.scenarios.format import load_scenarios
 from hostline.scenarios.runner import run_scenario
+from hostline.support.errors import HostlineError
 
 
 def run_scenarios(app_file: Path, files: Sequence[Path]) -> None:

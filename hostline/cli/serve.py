@@ -15,14 +15,14 @@ from fastapi import FastAPI
 from uvicorn.loops.auto import auto_loop_factory
 
 from hostline.cli.startup import on_termination, open_manager
-from hostline.data_folder import operator_key
-from hostline.errors import HostlineError
-from hostline.processes import beside
-from hostline.rooms.watch import watching_rooms
 from hostline.server.api import create_api
 from hostline.server.sign_in import welcome_secret
 from hostline.sessions.manager import SessionManager
-from hostline.tracing import start_tracing
+from hostline.support.data_folder import operator_key
+from hostline.support.errors import HostlineError
+from hostline.support.processes import beside
+from hostline.support.tracing import start_tracing
+from hostline.worker.room_watch import watching_rooms
 
 MAX_SOCKET_MESSAGE_BYTES = 1024 * 1024
 SHUTDOWN_WAIT_S = 3

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hostline.app_file import load_app
-from hostline.errors import HostlineError
-from hostline.logs import configure_logging
-from hostline.settings import Settings, read_dotenv
+from hostline.support.errors import HostlineError
+from hostline.support.logs import configure_logging
+from hostline.support.settings import Settings, read_dotenv
 
 if TYPE_CHECKING:
     from hostline.sessions.manager import SessionManager

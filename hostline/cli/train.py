@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import Progress, TextColumn, TimeElapsedColumn
 
 from hostline.app_file import load_app
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 LINES_WHEN_PIPED = 20
 

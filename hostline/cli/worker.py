@@ -8,23 +8,45 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+import aiohttp
+from livekit import api
 from livekit.agents import AgentServer
 from watchfiles import DefaultFilter, awatch
 
 from hostline.app_file import load_module
-from hostline.cli.probes import probe_livekit
 from hostline.cli.startup import load_settings, on_termination, open_manager
-from hostline.errors import HostlineError
-from hostline.rooms.watch import watching_rooms
+from hostline.providers.probe import TIMEOUT
 from hostline.sessions.config import SessionConfig
 from hostline.sessions.manager import SessionManager
-from hostline.settings import Settings
-from hostline.tracing import start_tracing
-from hostline.waiting import within
+from hostline.support.clock import within
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings, variable_name
+from hostline.support.tracing import start_tracing
 from hostline.worker import agent_server, close_server, share_one_process
+from hostline.worker.room_watch import watching_rooms
+
+LIVEKIT_SETTINGS = ("livekit_url", "livekit_api_key", "livekit_api_secret")
 
 WATCHED_SUFFIXES = (".py", ".md", ".toml", ".csv", ".env")
 logger = logging.getLogger(__name__)
+
+
+async def probe_livekit(settings: Settings) -> None:
+    if not settings.livekit_login:
+        missing = ", ".join(variable_name(field) for field in LIVEKIT_SETTINGS if not getattr(settings, field))
+        raise HostlineError(f"The worker needs a LiveKit server. Set {missing}, or use `console` to go without.")
+    url, key, secret = settings.livekit_login
+    if not url.startswith(("ws://", "wss://", "http://", "https://")):
+        raise HostlineError("LIVEKIT_URL must start with ws:// or wss://, as in ws://127.0.0.1:7880.")
+    try:
+        async with api.LiveKitAPI(url, key, secret, timeout=TIMEOUT) as client:
+            await client.room.list_rooms(api.ListRoomsRequest(names=["hostline-check"]))
+    except (api.TwirpError, aiohttp.ClientError, OSError, ValueError) as error:
+        if getattr(error, "status", None) in (401, 403):
+            raise HostlineError(
+                f"The LiveKit server at {url} refused the key. Check LIVEKIT_API_KEY and LIVEKIT_API_SECRET."
+            ) from error
+        raise HostlineError(f"No LiveKit server answers at {url}. Start it, or correct LIVEKIT_URL.") from error
 
 
 def run_worker(app_file: Path) -> None:

@@ -58,3 +58,9 @@ def next_request(agent: Agent, turn: llm.ChatMessage) -> llm.ChatContext:
     chat_ctx = llm.ChatContext([*agent.chat_ctx.items, turn])
     mark_instructions_cache_boundary(chat_ctx)
     return chat_ctx
+
+
+def cancel_tools(session: AgentSession[Any]) -> None:
+    """Work that a tool has handed to a thread still runs to its end."""
+    for running in list(_RunningTasks.get(session, {}).values()):
+        running.exe_task.cancel()

@@ -17,9 +17,9 @@ from hostline.conversation.call import call_of
 from hostline.conversation.courtesies import after_digression
 from hostline.conversation.history import caller_agreed, pending_question
 from hostline.conversation.reply import Question, Reply
+from hostline.conversation.style import Emotion
 from hostline.conversation.tool import tool, with_recogniser
 from hostline.conversation.userdata import Userdata
-from hostline.speaking.style import Emotion
 
 __all__ = [
     "Ask",

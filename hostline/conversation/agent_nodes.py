@@ -16,8 +16,8 @@ from hostline.conversation.agent import BaseAgent
 from hostline.conversation.call import Call, Round, call_of
 from hostline.conversation.card_filter import redact_message
 from hostline.conversation.commands import batch_commands
+from hostline.conversation.markup import sayable
 from hostline.conversation.tool import hints_of
-from hostline.speaking.markup import sayable
 
 logger = logging.getLogger(__name__)
 

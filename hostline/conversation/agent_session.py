@@ -20,7 +20,7 @@ from hostline.conversation.guard import ToolClock, guarded
 from hostline.conversation.history import RECENT_ITEMS, recent
 from hostline.conversation.listing import unsupported
 from hostline.conversation.speaker import Speaker
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 
 @dataclass

@@ -3,18 +3,66 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import aiohttp
 from livekit import rtc
 from livekit.agents import Agent, AgentSession, llm, tts
 
-from hostline.conversation.memory import Memory
-from hostline.conversation.phone import PhoneControl
+from hostline.conversation.history import last_exchanges
 from hostline.conversation.reply import Question
 from hostline.conversation.userdata import Userdata
 from hostline.dialogue import Command, Understood
 from hostline.language import Language, Languages
+
+Unreached = Literal["busy", "no_answer", "failed"]
+TransferOutcome = Literal["connected", "handed_over"] | Unreached
+
+
+class PhoneControl(Protocol):
+    can_transfer: bool
+    reached_voicemail: bool
+    """A call out was answered by a machine. The agent's greeting is left as the message, and the call ends."""
+
+    async def transfer(self, number: str) -> TransferOutcome:
+        """Rings a number that the operator configured, never one from a caller or a model.
+
+        After `connected`, both people hear the agent, and stay on the line when its session ends. After
+        `handed_over`, the caller has gone. After anything else, the caller is still with the agent.
+        """
+
+
+class Memory:
+    """Changes take effect at the model's next request, even between two tool rounds of one turn."""
+
+    def __init__(self, window: int | None) -> None:
+        self.history = llm.ChatContext()
+        self.window = window
+        self._injected: list[llm.ChatItem] = []
+        self._forgotten: set[str] = set()
+
+    def inject(self, text: str, role: Literal["system", "user", "assistant"] = "system") -> None:
+        """Adds a message for the model to see, without prompting a reply."""
+        self._injected.append(self.history.add_message(role=role, content=text))
+
+    def shrink(self, exchanges: int) -> None:
+        """Forgets, for good, all but the latest exchange and that many before it."""
+        self._keep(last_exchanges(self.history.items, exchanges))
+
+    def reset(self) -> None:
+        """Forgets everything so far, injected messages included."""
+        self._keep([])
+
+    def view(self, items: Sequence[llm.ChatItem]) -> list[llm.ChatItem]:
+        """What to show the model, of the `items` that LiveKit gathered when the turn began."""
+        present = {item.id for item in items}
+        context = llm.ChatContext([item for item in items if item.id not in self._forgotten])
+        context.insert([item for item in self._injected if item.id not in present | self._forgotten])
+        return list(context.items) if self.window is None else last_exchanges(context.items, self.window)
+
+    def _keep(self, kept: Sequence[llm.ChatItem]) -> None:
+        self._forgotten |= {item.id for item in self.history.items} - {item.id for item in kept}
+        self.history.items = list(kept)
 
 
 @dataclass

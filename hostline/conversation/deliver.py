@@ -9,11 +9,11 @@ from pydantic_core import to_json, to_jsonable_python
 
 from hostline.conversation.call import call_of
 from hostline.conversation.history import pending_question
+from hostline.conversation.markup import without_markup
 from hostline.conversation.reply import Material, Outcome, Reply
 from hostline.conversation.speaker import Speaker
+from hostline.conversation.style import Spoken, Style
 from hostline.language import Language
-from hostline.speaking.markup import without_markup
-from hostline.speaking.style import Spoken, Style
 
 REPHRASE_AFTER_MISSES = 2
 WAY_OUT_AFTER_MISSES = 3

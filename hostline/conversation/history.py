@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from livekit.agents import llm
+from livekit.agents import AgentSession, llm
 
 from hostline.conversation.reply import Outcome, Question
 from hostline.conversation.stock_lines import ASIDES, CHECK_IN
@@ -117,3 +117,32 @@ def _only_the_prompt_was_cut(pending: Pending, played: str) -> bool:
 
 def _begins(whole: str, start: str) -> bool:
     return re.sub(r"\W", "", whole).startswith(re.sub(r"\W", "", start))
+
+
+def without_unfinished_calls(items: list[llm.ChatItem]) -> list[llm.ChatItem]:
+    """A tool that was running when its process died has no result, and no model accepts that."""
+    finished = {item.call_id for item in items if item.type == "function_call_output"}
+    return [item for item in items if item.type != "function_call" or item.call_id in finished]
+
+
+def go_on(session: AgentSession[object], greeting: str) -> None:
+    """A line is in the history only once it has been played, so whatever is missing there is still owed."""
+    items = session.history.items
+    asked_at = max((at for at, item in enumerate(items) if is_message(item, "user")), default=-1)
+    unplayed, last_line = [], None
+    for item in items[asked_at + 1 :]:
+        if (outcome := Outcome.of(item)) and outcome.said and outcome.said not in unplayed:
+            unplayed.append(outcome.said)
+        elif item.type == "message" and item.role == "assistant" and item.text_content not in wordings(*ASIDES):
+            last_line = item.text_content
+            unplayed = [line for line in unplayed if line != last_line]
+    pending = pending_question(items)
+    if unplayed:
+        for line in unplayed:
+            session.say(line)
+    elif last_line is None and asked_at >= 0:
+        session.generate_reply()
+    elif pending:
+        session.say(pending.question.text if pending.heard else pending.said)
+    else:
+        session.say(last_line or greeting)

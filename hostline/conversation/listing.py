@@ -2,14 +2,18 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TypeGuard, get_type_hints
 
 from livekit.agents import Agent, AgentTask, get_job_context, inference, llm
 
 from hostline.compat.agent_hooks import default_id
+from hostline.conversation import courtesies, stock_lines
 from hostline.conversation.agent import BaseAgent
-from hostline.errors import HostlineError
+from hostline.conversation.reply import Question
+from hostline.conversation.speaker import Speaker
+from hostline.support.errors import HostlineError
 
 Listed = Callable[..., Agent]
 """An agent's class, or a function that makes the agent, from nothing or from the call's userdata."""
@@ -147,3 +151,29 @@ def _check_class(kind: type[Agent]) -> None:
         if not hasattr(tool, "id"):
             name = getattr(tool, "__name__", tool)
             raise HostlineError(f"{name} is in a toolbox, but is not a tool. Put @tool above it.")
+
+
+def constants_of(*holders: object) -> list[str]:
+    """The text that is assigned in these modules or classes. Call it at import, for `fixed_lines`."""
+    members = (member for holder in holders for member in inspect.getmembers_static(holder))
+    return [text for name, value in members if not name.startswith("_") for text in _texts(value)]
+
+
+def stock_lines_of(agents: Iterable[Callable[..., Speaker]]) -> list[str]:
+    """The runtime's own lines, and those that these agents can give while they have no call."""
+    lines = constants_of(stock_lines, courtesies)
+    for speaker in (kind() for kind in (Speaker, *agents) if not required_arguments(kind)):
+        for line in (speaker.greeting, speaker.abilities, speaker.way_out, speaker.farewell, speaker.open_question):
+            with suppress(RuntimeError, AttributeError):  # It depends on the call.
+                lines += _texts(line())
+    return lines
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Question):
+        yield from _texts((value.text, value.rephrased))
+    elif isinstance(value, Mapping | tuple | list):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts(each)

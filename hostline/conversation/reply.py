@@ -6,7 +6,7 @@ from typing import Any, Self
 from livekit.agents import Agent, llm
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from hostline.speaking.style import EMOTIONS, Emotion
+from hostline.conversation.style import EMOTIONS, Emotion
 
 
 class Question(BaseModel):

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 
 class Userdata(BaseModel):

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 
 class Command(BaseModel):

@@ -18,7 +18,7 @@ from hostline.dialogue.state import (
     Write,
     Written,
 )
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 StateT = TypeVar("StateT", bound=State)
 FactsT = TypeVar("FactsT")

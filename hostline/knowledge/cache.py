@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from hostline.errors import HostlineError
 from hostline.knowledge.embeddings import Embeddings, Vectors
 from hostline.knowledge.passages import Passage
 from hostline.knowledge.stores import digest
+from hostline.support.errors import HostlineError
 
 EMBED_BATCH = 64
 _SCHEMA = """

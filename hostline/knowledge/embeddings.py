@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from hostline.errors import HostlineError
-from hostline.settings import Settings
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 
 if TYPE_CHECKING:
     from openai import OpenAI

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from hostline.errors import HostlineError
 from hostline.knowledge import scan
 from hostline.knowledge.cache import open_cache
 from hostline.knowledge.embeddings import Embeddings, Vectors
 from hostline.knowledge.index import Hit, Index, texts_to_embed
 from hostline.knowledge.stores import ChromaStore, EmbeddedStore, Store, digest
 from hostline.knowledge.topics import Topics
-from hostline.settings import Settings
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 
 logger = logging.getLogger(__name__)
 

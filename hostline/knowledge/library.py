@@ -3,12 +3,12 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from hostline.errors import HostlineError
 from hostline.knowledge.embeddings import Embeddings, OpenAIEmbeddings
 from hostline.knowledge.folder import Knowledge
 from hostline.knowledge.topics import Topics
-from hostline.providers.local.embeddings import DEFAULT, Embedder
-from hostline.settings import Settings
+from hostline.models.embeddings import DEFAULT, Embedder
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 
 
 class Library:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from hostline.confined import NotParsed, OverLimit, run_confined
-from hostline.errors import HostlineError
-from hostline.files import decode_text
 from hostline.knowledge import prose
 from hostline.knowledge.passages import Passage, chunk, split, tidy
+from hostline.support.errors import HostlineError
+from hostline.support.files import decode_text
+from hostline.support.processes import NotParsed, OverLimit, run_confined
 
 MAX_TEXT_BYTES = 5_000_000
 # The worst Markdown of this size takes the parser a few seconds.

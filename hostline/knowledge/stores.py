@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from hostline.errors import HostlineError
 from hostline.knowledge.embeddings import Vectors
+from hostline.support.errors import HostlineError
 
 CHROMA_NEIGHBOURS = 200
 CHROMA_BUILD_TIMEOUT_S = 15.0

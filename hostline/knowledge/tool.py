@@ -10,8 +10,8 @@ from hostline.conversation.call import call_of
 from hostline.conversation.courtesies import after_digression
 from hostline.conversation.reply import Reply
 from hostline.conversation.tool import Tool, tool
-from hostline.errors import HostlineError
 from hostline.knowledge.folder import Knowledge
+from hostline.support.errors import HostlineError
 
 FEWEST_WORDS = 3
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from hostline.knowledge.embeddings import Embeddings, Vectors, unit_rows
 from hostline.knowledge.stores import digest
-from hostline.providers.local.cache import cached_folder
-from hostline.providers.local.model import LocalModel
+from hostline.models.files import cached_folder
+from hostline.models.loading import LocalModel
 
 EXAMPLES = Path(__file__).with_name("topics.txt")
 NO_TOPIC = 0.4

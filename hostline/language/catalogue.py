@@ -16,7 +16,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import PoFileError, read_po
 from num2words import CONVERTER_CLASSES, num2words
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 LOCALES = Path(__file__).with_name("locales")
 WORD = "word"

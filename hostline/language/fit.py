@@ -2,9 +2,9 @@
 
 import datetime as dt
 
-from hostline.language.common_names import is_common_name
 from hostline.language.dates import parse_date
 from hostline.language.details import find_details
+from hostline.language.name_words import is_common_name
 from hostline.language.names import parse_name
 from hostline.language.phones import parse_digits, parse_misheard_phone, parse_phone
 from hostline.language.times import parse_time

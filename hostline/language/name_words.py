@@ -1,5 +1,8 @@
 """Which words can be part of a name. Nearly any can, so this goes by capitals and by what a name is not."""
 
+from functools import cache
+from pathlib import Path
+
 from hostline.language.utterance import Utterance
 from hostline.language.vocabulary import COMMON_WORDS, GRAMMAR_WORDS, MONTHS, WEEKDAYS, word_set
 
@@ -9,6 +12,8 @@ _ALSO_NAMES = word_set("an can do he her im in me no oh on or so to um you")
 _CALENDAR_WORDS = frozenset(WEEKDAYS) | word_set("noon midday midnight christmas halloween valentines")
 _NOT_NAMES = GRAMMAR_WORDS | COMMON_WORDS | _CALENDAR_WORDS
 _LONGEST_NAME_WORDS = 5
+
+LISTS = Path(__file__).with_name("names_in_use")
 
 
 def name_end(utterance: Utterance, first: int, *, is_sure: bool = False) -> int:
@@ -47,3 +52,13 @@ def _is_name_word(utterance: Utterance, at: int, is_first: bool, is_sure: bool) 
     if word in COMMON_WORDS:
         return is_proper and (is_sure or not is_first or leads_name)
     return word not in ("will", "may") or is_first or following not in _NOT_NAMES or is_proper
+
+
+def is_common_name(word: str) -> bool:
+    return word.lower() in _names()
+
+
+@cache
+def _names() -> frozenset[str]:
+    lines = (line for path in LISTS.glob("*.txt") for line in path.read_text("utf-8").lower().splitlines())
+    return frozenset(name for line in lines if not line.startswith("#") for name in line.split())

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hostline.offline.intents import IntentMatcher
+    from hostline.offline.cards import IntentMatcher
     from hostline.offline.model import OfflineLLM
 
 __all__ = ["IntentMatcher", "OfflineLLM"]

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from livekit.agents import llm
 
 from hostline.conversation.history import LATE, is_message
-from hostline.offline.cards import ToolCard
+from hostline.offline.cards import IntentMatcher, ToolCard
 from hostline.offline.filling import ToolCall
-from hostline.offline.intents import IntentMatcher
 from hostline.offline.turn import Turn
 
 

@@ -1,21 +1,28 @@
-"""What the offline model knows about a tool, read from its signature or schema, and its examples."""
+"""What the offline model knows about each tool, and which tool the caller's words are closest to."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
+import numpy as np
 from livekit.agents import RunContext, llm
+from numpy.typing import NDArray
 
 from hostline.conversation.arguments import Heard, Options, parts_of
 from hostline.conversation.tool import ToolHints, hints_of
 from hostline.language import DetailKind, say_number
-from hostline.toolkit.properties import Property, properties_of
+from hostline.toolkit.schema import Property, properties_of
 
 Kind = DetailKind | Literal["verbatim", "dictation", "digits", "option", "number", "flag", "text", "unknown"]
 PLAIN_KINDS: dict[type, Kind] = {bool: "flag", int: "number", float: "number", str: "text"}
 SCHEMA_KINDS: dict[str, Kind] = {"boolean": "flag", "integer": "number", "number": "number", "string": "text"}
 MAX_SPOKEN_NUMBER = 1000
+
+Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+MAX_CLAUSES = 4
+CLAUSE_BREAK = re.compile(r"(?<=[.?!])\s+|,\s*(?:and|plus)\b|\band also\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -92,3 +99,50 @@ def _slot(name: str, annotation: Any, *, required: bool) -> Slot:
         options = {value: [str(value).replace("_", " "), *phrases.get(value, ())] for value in values}
         return Slot(name, "option", required, options)
     return Slot(name, next((kind for type_, kind in PLAIN_KINDS.items() if type_ in parts), "unknown"), required)
+
+
+@dataclass(frozen=True)
+class Intent:
+    card: ToolCard
+    score: float
+    recognised: bool = False
+    """The score is the tool's own recogniser's, rather than its nearest example's."""
+
+
+class IntentMatcher:
+    """Shared by all calls, so that each example is embedded once. Its methods block."""
+
+    def __init__(self, embed: Embed) -> None:
+        self._embed = embed
+        self._examples: dict[tuple[str, ...], NDArray[np.float32]] = {}
+        self.on_ranked: Callable[[list[Intent]], object] = lambda _intents: None
+        """For a scenario, to show why a turn went to the tool that it did."""
+
+    def learn(self, cards: Iterable[ToolCard]) -> None:
+        for card in cards:
+            if card.examples and card.examples not in self._examples:
+                self._examples[card.examples] = self._embed([_plain(phrase) for phrase in card.examples])
+
+    def rank(self, text: str, without_details: str, cards: Sequence[ToolCard]) -> list[Intent]:
+        """Best first, with a tool listed once for its examples and once for its recogniser.
+
+        A request is often one sentence of several, and dates and names only blur it.
+        """
+        self.learn(cards)
+        sentences = CLAUSE_BREAK.split(text)[-MAX_CLAUSES:]
+        readings = list(dict.fromkeys(filter(None, map(_plain, (text, without_details, *sentences)))))
+        if not readings:
+            return []
+        vectors = self._embed(readings)
+        intents = [
+            Intent(card, float((self._examples[card.examples] @ vectors.T).max())) for card in cards if card.examples
+        ]
+        intents += [Intent(card, card.hints.recognises(text), True) for card in cards if card.hints.recognises]
+        intents.sort(key=lambda intent: -intent.score)
+        self.on_ranked(intents)
+        return intents
+
+
+def _plain(text: str) -> str:
+    """Punctuation and case vary between transcribers, and would move the scores."""
+    return " ".join(re.findall(r"[\w']+", text.lower().replace("\u2019", "'")))

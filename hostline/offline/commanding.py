@@ -9,9 +9,8 @@ from hostline.conversation.call import Call
 from hostline.conversation.commands import calls_for
 from hostline.conversation.history import LATE, is_message, pending_question
 from hostline.dialogue import Command, Understood
-from hostline.offline.cards import ToolCard
+from hostline.offline.cards import IntentMatcher, ToolCard
 from hostline.offline.filling import ToolCall
-from hostline.offline.intents import IntentMatcher
 from hostline.offline.turn import LIKELY, SURE, Turn, unanswered_words
 
 

@@ -14,10 +14,9 @@ from hostline.conversation.history import is_message
 from hostline.conversation.reply import Material, Outcome
 from hostline.language import ENGLISH, N_, Language
 from hostline.offline.afterthought import afterthought
-from hostline.offline.cards import card_for
+from hostline.offline.cards import IntentMatcher, card_for
 from hostline.offline.commanding import as_call, beside_other_tools, understanding_of
 from hostline.offline.filling import ToolCall
-from hostline.offline.intents import IntentMatcher
 from hostline.offline.turn import Turn
 
 MAX_READ_OUT = 300

@@ -12,9 +12,8 @@ from hostline.conversation.courtesies import ask_again, repeat_last, resume
 from hostline.conversation.history import is_message, pending_question
 from hostline.conversation.reply import Question
 from hostline.language import DetailKind, agreement, find_details, pick_choice
-from hostline.offline.cards import ToolCard
+from hostline.offline.cards import Intent, IntentMatcher, ToolCard
 from hostline.offline.filling import ToolCall, call_for, fill, takes_details
-from hostline.offline.intents import Intent, IntentMatcher
 
 # Cosine similarity to a tool's nearest example.
 RELATED = 0.45

@@ -7,10 +7,22 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Literal
 
-from hostline.errors import InvalidRequest
-from hostline.settings import Settings, variable_name
+from hostline.support.errors import InvalidRequest
+from hostline.support.settings import Settings, variable_name
 
 Stage = Literal["stt", "llm", "tts"]
+
+DEFAULT_MODELS: dict[tuple[Stage, str], str] = {
+    ("stt", "deepgram"): "nova-3",
+    ("stt", "assemblyai"): "universal-3-6-pro",
+    ("stt", "openai"): "gpt-transcribe",
+    ("llm", "openai"): "gpt-6-luna",
+    ("llm", "openai-realtime"): "gpt-realtime-2.1",
+    ("llm", "anthropic"): "claude-haiku-5-5",
+    ("tts", "cartesia"): "sonic-3",
+    ("tts", "deepgram"): "aura-2-andromeda-en",
+    ("tts", "openai"): "gpt-4o-mini-tts",  # It shuts down on 6 January 2027, and its endpoint has no successor.
+}
 
 PROVIDERS: dict[Stage, tuple[str, ...]] = {
     "stt": ("deepgram", "assemblyai", "openai", "whisper"),
@@ -109,3 +121,12 @@ def _lacking(provider: str, settings: Settings) -> str | None:
 
 def _plugin_installed(provider: str) -> bool:
     return find_spec(f"livekit.plugins.{provider}") is not None
+
+
+def model_of(choice: Choice) -> str:
+    return choice.model or DEFAULT_MODELS[choice.stage, choice.provider]
+
+
+def full_name(choice: Choice) -> str:
+    """An app's plugin chooses its own default model."""
+    return str(choice) if choice.from_app else f"{choice.provider}:{model_of(choice)}"

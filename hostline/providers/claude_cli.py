@@ -14,8 +14,8 @@ from livekit import agents as lk
 from livekit.agents import NOT_GIVEN, NotGivenOr, llm
 
 from hostline.compat.plugins import ModelStream
-from hostline.processes import kill_group
 from hostline.providers.claude_prompting import read_reply, write_prompts
+from hostline.support.processes import kill_group
 
 MAX_OUTPUT_BYTES = 2 * 1024 * 1024
 EXIT_WAIT_S = 2

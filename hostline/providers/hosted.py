@@ -1,26 +1,76 @@
 """LiveKit's plugins for hosted providers, set up from Hostline's settings or by the app's factories."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, cast
+from urllib.parse import urlsplit
 
 import aiohttp
 import httpx2
 from livekit.agents import llm, stt, tts
 
-from hostline.compat.plugins import lend_http
-from hostline.providers.choice import Choice, api_key, base_url
-from hostline.providers.defaults import model_of
-from hostline.providers.key_terms import assemblyai_terms, deepgram_terms
+from hostline.compat.plugins import lend_http, min_reasoning_effort
+from hostline.providers.choice import Choice, api_key, base_url, model_of
 from hostline.providers.languages import ASSEMBLYAI_PRO_MODELS
-from hostline.providers.openai_options import openai_options
 from hostline.providers.plugins import Plugins
 from hostline.providers.realtime import RealtimeLLM
-from hostline.settings import Settings
+from hostline.support.settings import Settings
+
+DEEPGRAM_MOST_TOKENS = 500
+# Deepgram does not publish its tokenizer. Foreign dishes split into small pieces, so this errs on the side of more.
+BYTES_PER_TOKEN = 2
+ASSEMBLYAI_MOST_KEY_TERMS = 100
+ASSEMBLYAI_LONGEST_KEY_TERM = 50
+
+DEEPSEEK_HOST = "api.deepseek.com"
+# The names that its own API serves, which a gateway passes on.
+DEEPSEEK_MODEL = re.compile(r"(.*/)?deepseek-(flash|pro|chat|reasoner|v4)")
+REASONS_UNLESS_TOLD = re.compile(r"(.*/)?gpt-(5\.\d|[6-9])(?!.*chat)")
 
 TELEPHONE_RATE = 8000
 DEEPGRAM_ENDPOINTS = ("/listen", "/speak", "/v1")
+
+
+def deepgram_terms(vocabulary: Sequence[str]) -> list[str]:
+    kept, room = [], DEEPGRAM_MOST_TOKENS
+    for term in dict.fromkeys(filter(str.strip, vocabulary)):
+        tokens = 1 + sum(-(-len(word.encode()) // BYTES_PER_TOKEN) for word in term.split())
+        if tokens <= room:
+            kept.append(term)
+            room -= tokens
+    return kept
+
+
+def assemblyai_terms(vocabulary: Sequence[str]) -> list[str]:
+    return [term for term in vocabulary if len(term) <= ASSEMBLYAI_LONGEST_KEY_TERM][:ASSEMBLYAI_MOST_KEY_TERMS]
+
+
+def openai_options(choice: Choice, settings: Settings, max_tokens: int | None) -> dict[str, Any]:
+    effort = settings.reasoning_effort
+    if not _is_deepseek(choice, settings):
+        return {"max_completion_tokens": max_tokens, "reasoning_effort": effort or _least_effort(model_of(choice))}
+    thinks = deepseek_thinks(choice, settings)
+    limit = {"max_tokens": max_tokens} if max_tokens else {}  # It ignores `max_completion_tokens`.
+    return {
+        "reasoning_effort": effort if thinks else None,
+        "extra_body": {"thinking": {"type": "enabled" if thinks else "disabled"}} | limit,
+    }
+
+
+def deepseek_thinks(choice: Choice, settings: Settings) -> bool:
+    return _is_deepseek(choice, settings) and settings.reasoning_effort not in (None, "none")
+
+
+def _is_deepseek(choice: Choice, settings: Settings) -> bool:
+    host = urlsplit(base_url(settings, "openai") or "").hostname
+    return choice.provider == "openai" and (host == DEEPSEEK_HOST or bool(DEEPSEEK_MODEL.match(model_of(choice))))
+
+
+def _least_effort(model: str) -> str | None:
+    """None for a model that is not known to reason, since it may refuse the option."""
+    return min_reasoning_effort(model) or ("none" if REASONS_UNLESS_TOLD.match(model) else None)
 
 
 def import_plugin(provider: str) -> Any:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from hostline.language import Language
-from hostline.settings import Settings
+from hostline.support.settings import Settings
 
 # The plugin refuses a language for any other model.
 ASSEMBLYAI_PRO_MODELS = ("u3-rt-pro", "universal-3-5-pro", "universal-3-6-pro")

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from livekit.agents import llm, stt, tts, vad
 
-from hostline.errors import HostlineError
 from hostline.providers.choice import PROVIDERS, Choice, Stage
 from hostline.providers.realtime import RealtimeLLM
+from hostline.support.errors import HostlineError
 
 Kind = Stage | Literal["vad"]
 Factory = Callable[..., object]

@@ -4,11 +4,10 @@ import re
 
 import aiohttp
 
-from hostline.errors import HostlineError
-from hostline.providers.choice import Choice, api_key, base_url
-from hostline.providers.defaults import model_of
+from hostline.providers.choice import Choice, api_key, base_url, model_of
 from hostline.providers.hosted import deepgram_host
-from hostline.settings import Settings
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 
 TIMEOUT = aiohttp.ClientTimeout(total=5)
 

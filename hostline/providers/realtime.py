@@ -24,12 +24,12 @@ from livekit.agents import (
     utils,
 )
 
-from hostline.audio import Converter
 from hostline.compat.plugins import ModelStream
 from hostline.conversation.history import is_message
-from hostline.errors import HostlineError
-from hostline.speaking.style import PIECE_TEXT, Spoken
-from hostline.waiting import within
+from hostline.conversation.style import PIECE_TEXT, Spoken
+from hostline.support.audio import Converter
+from hostline.support.clock import within
+from hostline.support.errors import HostlineError
 
 SAMPLE_RATE = 24_000  # The voices' too, since one line may hold both.
 CHARACTERS_PER_S = 15

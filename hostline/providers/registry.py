@@ -7,18 +7,18 @@ from typing import Any, Protocol, TypeVar
 
 from hostline.conversation import BaseAgent
 from hostline.conversation.dialogue_agent import DialogueAgent
-from hostline.errors import InvalidRequest
 from hostline.knowledge.topics import Topics
+from hostline.models.embeddings import Embedder
+from hostline.models.loading import LocalModel
 from hostline.offline import IntentMatcher
 from hostline.providers.choice import Choice, Stage, choose
 from hostline.providers.hosted import import_plugin
 from hostline.providers.languages import piper_voices
-from hostline.providers.local.embeddings import Embedder
-from hostline.providers.local.model import LocalModel
 from hostline.providers.local.piper import PiperModel
 from hostline.providers.local.whisper import WhisperModel
 from hostline.providers.plugins import Plugins
-from hostline.settings import Settings
+from hostline.support.errors import InvalidRequest
+from hostline.support.settings import Settings
 
 ModelT = TypeVar("ModelT", bound=LocalModel[Any])
 MAX_LOCAL_MODELS = 12

@@ -5,7 +5,7 @@ from typing import Any
 from livekit.agents import APIConnectOptions, tts
 
 from hostline.compat.plugins import speaking_with
-from hostline.speaking.style import Style
+from hostline.conversation.style import Style
 
 # From Cartesia's documentation. Its plugin would let speeds up to 2 through.
 CARTESIA_SLOWEST, CARTESIA_FASTEST = 0.6, 1.5

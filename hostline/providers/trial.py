@@ -12,9 +12,8 @@ from livekit.agents import APIConnectionError, APIStatusError, llm
 from pydantic import SecretStr
 
 from hostline.compat.plugins import lend_http
-from hostline.errors import HostlineError
-from hostline.providers.choice import Choice
-from hostline.providers.defaults import full_name
+from hostline.conversation.style import Style
+from hostline.providers.choice import Choice, full_name
 from hostline.providers.failover.backoff import http_status
 from hostline.providers.failover.supervisor import ONE_TRY
 from hostline.providers.hosted import Hosted
@@ -22,8 +21,8 @@ from hostline.providers.plugins import Plugins
 from hostline.providers.styling import request_speech
 from hostline.providers.tool_schemas import described
 from hostline.providers.wire import WatchedClient
-from hostline.settings import Settings
-from hostline.speaking.style import Style
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 
 TIMEOUT_S = 20
 RATE = 16_000

@@ -13,7 +13,7 @@ from typing import Any
 
 import httpx2
 
-from hostline.providers.usage import Usage
+from hostline.providers.cost import Usage
 
 Json = dict[str, Any]
 REASONING_FIELDS = ("reasoning_content", "reasoning")

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from hostline.errors import HostlineError
-from hostline.files import TomlFile, explain
 from hostline.sessions.config import SessionConfig
+from hostline.support.errors import HostlineError
+from hostline.support.files import TomlFile, explain
 
 Phrases = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 

@@ -9,15 +9,15 @@ from typing import Any
 import httpx2
 
 from hostline.app import App
-from hostline.data_folder import operator_key
-from hostline.errors import SessionEnded
-from hostline.offline.intents import Intent
+from hostline.offline.cards import Intent
 from hostline.offline.turn import LIKELY, SURE
 from hostline.scenarios.format import Scenario, Step
 from hostline.server.api import create_api
 from hostline.sessions.manager import SessionManager
 from hostline.sessions.session import Session
-from hostline.settings import Settings
+from hostline.support.data_folder import operator_key
+from hostline.support.errors import SessionEnded
+from hostline.support.settings import Settings
 
 MOST_SCORES = 5
 

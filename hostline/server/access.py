@@ -5,12 +5,12 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path
 
-from hostline.errors import InvalidRequest, SessionNotFound
 from hostline.resources import VenueCard
 from hostline.server.auth import Bearer, Principal, from_app_state
 from hostline.sessions.config import MAX_PROMPT_CHARS, Owner, SessionConfig
 from hostline.sessions.manager import SessionManager
-from hostline.sessions.text_length import normalized_length
+from hostline.support.errors import InvalidRequest, SessionNotFound
+from hostline.support.text_length import normalized_length
 
 # A list of what is allowed, so that a field added later is the operator's until someone decides otherwise.
 OPEN_TO_TOKENS = {

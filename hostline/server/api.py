@@ -7,15 +7,14 @@ from pkgutil import resolve_name
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 
-from hostline.data_folder import operator_key
-from hostline.errors import HostlineError
 from hostline.server import audio, call_log, calls, connections, desk, operations, sessions, sign_in, twilio
 from hostline.server.auth import Gate
 from hostline.server.errors import REFUSALS, BodyLimit, on_hostline_error, on_invalid_request
 from hostline.server.key_throttle import KeyThrottle
-from hostline.server.quota import UserQuota
-from hostline.server.streams import EventStreams
+from hostline.server.limits import EventStreams, UserQuota
 from hostline.sessions.manager import SessionManager
+from hostline.support.data_folder import operator_key
+from hostline.support.errors import HostlineError
 
 
 def create_api(manager: SessionManager) -> FastAPI:

@@ -8,15 +8,14 @@ from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 from livekit.agents.utils import aio
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from hostline.errors import HostlineError, InvalidRequest, SessionBusy, SessionEnded
 from hostline.server.access import Manager, check_access, owner_of
 from hostline.server.auth import Gate, Principal, authenticate
 from hostline.server.errors import detail_of, error_response, status_of
-from hostline.server.quota import Quota
-from hostline.server.streams import EventStreams
+from hostline.server.limits import EventStreams, Quota
 from hostline.sessions.config import Message
 from hostline.sessions.session import Session
 from hostline.store import StoreError
+from hostline.support.errors import HostlineError, InvalidRequest, SessionBusy, SessionEnded
 from hostline.transports.base import SAMPLE_RATES, Control
 from hostline.transports.websocket import INVALID_DATA, POLICY_VIOLATION, Violation, WebSocketTransport
 

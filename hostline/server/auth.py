@@ -15,11 +15,11 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.requests import HTTPConnection
 
-from hostline.errors import InvalidRequest
 from hostline.server.key_throttle import KeyThrottle, address_of
 from hostline.server.rate_limit import RateLimiter
 from hostline.store.passwords import StaffPasswords, owner_of
 from hostline.store.revoked_tokens import RevokedTokens
+from hostline.support.errors import InvalidRequest
 
 Role = Literal["user", "staff"]
 ALGORITHM = "HS256"

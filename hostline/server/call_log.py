@@ -7,12 +7,12 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
 from fastapi.responses import FileResponse
 from pydantic import AwareDatetime, BaseModel
 
-from hostline.providers.usage import Cost
+from hostline.providers.cost import Cost
 from hostline.server.access import Manager
 from hostline.server.auth import Staff, StaffVenueIfAny
 from hostline.server.sessions import Limit
 from hostline.sessions.config import Label
-from hostline.sessions.journal import Journal
+from hostline.sessions.live_record import LiveRecord
 from hostline.sessions.record import Metrics, Status, Turn
 from hostline.store import Page
 from hostline.store.call_log import CallLog
@@ -86,8 +86,8 @@ def read_call_recording(log: TheirLog, call_id: CallId, manager: Manager) -> Res
 
 
 def _fields(stored: StoredSession) -> dict[str, Any]:
-    journal = Journal(stored, webhook_url=None)
-    return dict(journal.record()) | journal.config.model_dump(include={"calling_number", "rehearsal"})
+    live_record = LiveRecord(stored, webhook_url=None)
+    return dict(live_record.record()) | live_record.config.model_dump(include={"calling_number", "rehearsal"})
 
 
 def _has_recording(stored: StoredSession, manager: Manager) -> bool:

@@ -10,11 +10,11 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
-from hostline.errors import InvalidRequest
 from hostline.resources import VenueCard
 from hostline.server.access import Manager
 from hostline.server.room_pass import browser_url
-from hostline.settings import Settings
+from hostline.support.errors import InvalidRequest
+from hostline.support.settings import Settings
 
 # The hash is of this version's file in the npm package, and holds for a copy at any other address too.
 CLIENT_VERSION = "2.25.0"

@@ -9,14 +9,14 @@ from typing import Annotated
 from fastapi import APIRouter, Body, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict
 
-from hostline.data_folder import operator_key
-from hostline.errors import HostlineError
 from hostline.server import call_page
 from hostline.server.auth import Gate, Principal, from_app_state
 from hostline.server.rate_limit import RateLimiter, subscriber
 from hostline.server.room_pass import RoomPass, browser_url, room_pass
 from hostline.sessions.config import Label, SessionConfig
 from hostline.sessions.manager import SessionManager
+from hostline.support.data_folder import operator_key
+from hostline.support.errors import HostlineError
 
 JOIN_WAIT_S = 90
 AFTERWARDS_S = 60  # The page reads how the call ended.

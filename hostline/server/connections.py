@@ -7,12 +7,12 @@ import wave
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from hostline.errors import InvalidRequest
 from hostline.providers.trial import open_trials
 from hostline.server.access import Manager
 from hostline.server.auth import VenueOwner
 from hostline.sessions.config import SessionConfig
-from hostline.store.refusals import RefusalStore
+from hostline.store.providers import RefusalStore
+from hostline.support.errors import InvalidRequest
 
 # Any other would be a download of the owner's choosing.
 LOCAL_VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")

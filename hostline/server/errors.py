@@ -9,8 +9,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hostline.errors import AtCapacity, Conflict, InvalidRequest, NotFound, Overridable
 from hostline.store import StoreError
+from hostline.support.errors import AtCapacity, Conflict, InvalidRequest, NotFound, Overridable
 
 MAX_BODY_BYTES = 256 * 1024
 MAX_UPLOAD_BYTES = 10_000_000

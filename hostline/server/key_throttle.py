@@ -9,10 +9,10 @@ from datetime import datetime, timedelta
 from fastapi import HTTPException
 from starlette.requests import HTTPConnection
 
-from hostline.clock import wall_time
 from hostline.server.rate_limit import MAX_TRACKED, RateLimiter, subscriber
 from hostline.store import Database, StoreError
 from hostline.store.wrong_keys import Tally, WrongKeys
+from hostline.support.clock import wall_time
 
 PERIOD = timedelta(minutes=1)
 LOG_LINES_PER_MINUTE = 20

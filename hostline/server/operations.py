@@ -13,16 +13,16 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 from pydantic import BaseModel, ConfigDict, Field
 
-from hostline.providers.failover.refusals import warning
+from hostline.providers.failover.health import warning
 from hostline.server.access import Manager
 from hostline.server.auth import Gate, Operator, Principal, Role, Staff
 from hostline.server.sessions import Limit
 from hostline.sessions.config import Label, SessionConfig
-from hostline.sessions.journal import LATENCY_BUCKETS_MS
+from hostline.sessions.live_record import LATENCY_BUCKETS_MS
 from hostline.sessions.runtime import Runtime
 from hostline.store import Page, counters
 from hostline.store.outbox import FailedDelivery
-from hostline.store.refusals import RefusalStore
+from hostline.store.providers import RefusalStore
 
 COUNTERS = {
     "sessions_started": "Sessions started",

@@ -5,8 +5,8 @@ from datetime import timedelta
 from livekit import api
 from pydantic import BaseModel
 
-from hostline.rooms.names import room_for
-from hostline.settings import Settings
+from hostline.support.settings import Settings
+from hostline.worker.room_session import room_for
 
 # It only has to last until the browser has joined: the server renews it for reconnecting.
 LIFETIME = timedelta(minutes=1)

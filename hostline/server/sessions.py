@@ -9,16 +9,15 @@ from fastapi import APIRouter, Body, Header, HTTPException, Path, Query, Respons
 from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from hostline.errors import HostlineError, SessionEnded
 from hostline.server.access import Manager, OwnSessionId, is_at_another_venue, owner_of, permitted_config
 from hostline.server.auth import Anyone, Bearer
-from hostline.server.quota import Quota
-from hostline.server.streams import Streams
+from hostline.server.limits import Quota, Streams
 from hostline.sessions.config import Label, Message, Owner, SessionConfig
 from hostline.sessions.record import SessionRecord, Turn, TurnResult
 from hostline.sessions.session import Session
 from hostline.store import Page
 from hostline.store.paging import position
+from hostline.support.errors import HostlineError, SessionEnded
 
 # No token can have an empty org, so the operator's own conversations are out of every token's reach.
 OPERATOR = Owner(org="", user="operator")

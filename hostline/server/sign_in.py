@@ -7,7 +7,6 @@ from uuid import uuid4
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from hostline.errors import InvalidRequest
 from hostline.resources import VenueCard
 from hostline.server.access import Manager, named_venue
 from hostline.server.auth import Credentials, Gate, Operator, Principal, StaffVenue, VenueOwner, authenticate
@@ -18,6 +17,7 @@ from hostline.sessions.manager import SessionManager
 from hostline.store import Page
 from hostline.store.passwords import UNSET, WELCOME, StaffPasswords, owner_of
 from hostline.store.revoked_tokens import RevokedTokens
+from hostline.support.errors import InvalidRequest
 
 SHIFT_S = 16 * 3600
 ATTEMPTS_PER_ADDRESS = 10

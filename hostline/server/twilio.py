@@ -14,16 +14,16 @@ import jwt
 from fastapi import APIRouter, HTTPException, Request, Response, WebSocket, WebSocketDisconnect
 
 from hostline.conversation import stock_lines
-from hostline.errors import HostlineError, InvalidRequest
 from hostline.server.access import Manager
 from hostline.sessions.config import E164, Owner, SessionConfig
 from hostline.sessions.manager import SessionManager
+from hostline.sessions.phone_numbers import WITHHELD
 from hostline.sessions.session import Session
-from hostline.settings import Settings
-from hostline.telephony.numbers import WITHHELD
+from hostline.support.clock import within
+from hostline.support.errors import HostlineError, InvalidRequest
+from hostline.support.settings import Settings
 from hostline.transports.twilio import Start, StreamMessage, TwilioTransport
 from hostline.transports.websocket import POLICY_VIOLATION
-from hostline.waiting import within
 
 STREAM_PATH = "/v1/twilio/stream"
 TICKET_S = 60

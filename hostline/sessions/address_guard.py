@@ -10,8 +10,8 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.resolver import ThreadedResolver
 from yarl import URL
 
-from hostline.errors import InvalidRequest
-from hostline.waiting import within
+from hostline.support.clock import within
+from hostline.support.errors import InvalidRequest
 
 LOOKUP_TIMEOUT_S = 2
 NAT64 = ip_network("64:ff9b::/96")

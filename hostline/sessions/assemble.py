@@ -13,39 +13,40 @@ from hostline.conversation import Userdata
 from hostline.conversation.agent_session import AnyAgentSession
 from hostline.conversation.call import Call
 from hostline.conversation.card_filter import filter_cards
-from hostline.errors import HostlineError
 from hostline.language.fit import answer_fit
 from hostline.offline import OfflineLLM
 from hostline.providers.choice import Choice
 from hostline.providers.claude_cli import ClaudeCliLLM
-from hostline.providers.failover.dialogue import FailoverLLM
-from hostline.providers.failover.listening import Ear, Transcriber
-from hostline.providers.failover.speaking import FailoverTTS, Voice, stored_clips
+from hostline.providers.cost import Usage
+from hostline.providers.failover.llm import FailoverLLM
+from hostline.providers.failover.stt import Ear, Transcriber
 from hostline.providers.failover.supervisor import PluginT, Provider, Supervisor
+from hostline.providers.failover.tts import FailoverTTS, Voice, stored_clips
 from hostline.providers.hosted import Hosted
 from hostline.providers.languages import language_to_hear
 from hostline.providers.local.piper import PiperTTS
-from hostline.providers.local.whisper import WhisperSTT
+from hostline.providers.local.whisper import WhisperSTT, listening_prompt
 from hostline.providers.local.whisper_decoder import Fit
 from hostline.providers.managed.model import ManagedLLM
+from hostline.providers.managed.protocol import ManagedEvent, ToolEnded, ToolStarted, TurnCompleted
 from hostline.providers.plugins import FactoryFailed
-from hostline.providers.prompting import listening_prompt
 from hostline.providers.realtime import RealtimeLLM
-from hostline.providers.usage import Usage
-from hostline.sessions.journal import Journal
-from hostline.sessions.managed_tools import record_managed_event
+from hostline.sessions.events import ToolStart
+from hostline.sessions.live_record import LiveRecord
+from hostline.sessions.record import ToolCall
 from hostline.sessions.runtime import Runtime
-from hostline.turns.expectation import INTERJECTION
+from hostline.support.errors import HostlineError
+from hostline.voice.expectation import INTERJECTION
 
 
 class Assembly:
-    def __init__(self, runtime: Runtime, journal: Journal, call: Call, userdata: Userdata) -> None:
+    def __init__(self, runtime: Runtime, live_record: LiveRecord, call: Call, userdata: Userdata) -> None:
         self._runtime = runtime
-        self._journal = journal
-        self._config = journal.config
+        self._live_record = live_record
+        self._config = live_record.config
         self._call = call
         self._userdata = userdata
-        self._lineup = runtime.providers.lineup(journal.config)
+        self._lineup = runtime.providers.lineup(live_record.config)
         self._first_voice = self._lineup.tts[0]
 
     async def build(self, cleanup: AsyncExitStack) -> AnyAgentSession:
@@ -97,7 +98,7 @@ class Assembly:
             vad=None,
             userdata=self._userdata.unwrapped(),
             max_tool_steps=self._config.max_tool_rounds - 1,  # LiveKit counts the rounds after the first.
-            # `hostline.turns` takes the turns. Left to its defaults, LiveKit would send audio to its cloud to do so.
+            # `hostline.voice` takes the turns. Left to its defaults, LiveKit would send audio to its cloud to do so.
             turn_handling={
                 "turn_detection": "manual",
                 "interruption": {"mode": "vad", "resume_false_interruption": False},
@@ -155,9 +156,9 @@ class Assembly:
         if managed := self._runtime.managed_agent(choice.provider, choice.model):
             return ManagedLLM(
                 managed,
-                remote_sessions=self._journal.snapshot.remote_sessions,
+                remote_sessions=self._live_record.snapshot.remote_sessions,
                 initial_context=config.initial_context,
-                on_event=partial(record_managed_event, self._journal, self._call),
+                on_event=partial(record_managed_event, self._live_record, self._call),
             )
         if choice.local:
             return OfflineLLM(self._runtime.providers.matcher, self._call)
@@ -180,5 +181,15 @@ class Assembly:
             return
         # Audio tokens cost many times what text does, and are not counted apart.
         price = None if choice in self._realtime else self._runtime.prices.cost(model, usage)
-        self._journal.snapshot.cost.add(choice.stage, choice.provider, model, usage, price)
-        self._journal.count("cost_usd", price or 0)
+        self._live_record.snapshot.cost.add(choice.stage, choice.provider, model, usage, price)
+        self._live_record.count("cost_usd", price or 0)
+
+
+def record_managed_event(live_record: LiveRecord, call: Call, event: ManagedEvent) -> None:
+    match event:
+        case ToolStarted(name, arguments):
+            live_record.emit("tool_started", ToolStart(name=name, arguments=arguments))
+        case ToolEnded():
+            live_record.add_tool_call(ToolCall.model_validate(event, from_attributes=True))
+        case TurnCompleted(ended=True):
+            call.hang_up()

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, ValidationError
 
-from hostline.errors import InvalidRequest
-from hostline.sessions.text_length import MAX_TEXT_CHARS, normalized_length
-from hostline.settings import Seconds, Settings
-from hostline.toolkit.declarations import HttpDeclaration, McpDeclaration
-from hostline.urls import HttpUrlText
+from hostline.support.errors import InvalidRequest
+from hostline.support.settings import Seconds, Settings
+from hostline.support.text_length import MAX_TEXT_CHARS, normalized_length
+from hostline.support.tool_declarations import HttpDeclaration, McpDeclaration
+from hostline.support.urls import HttpUrlText
 
 MAX_PROMPT_CHARS = 20_000
 E164 = r"^\+[1-9][0-9]{6,14}$"

@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hostline.errors import InvalidRequest
-from hostline.guest import Erased, Guest
+from hostline.sessions.phone_numbers import e164
 from hostline.sessions.runtime import Runtime
-from hostline.store import guest_calls
+from hostline.store import guests
+from hostline.store.guests import Erased, Guest
 from hostline.store.messages import Messages
-from hostline.telephony.numbers import e164
+from hostline.support.errors import InvalidRequest
 
 if TYPE_CHECKING:
     from hostline.sessions.manager import SessionManager
@@ -26,14 +26,14 @@ async def erase_guest(manager: "SessionManager", phone: str, venue: str | None, 
     guest = replace(guest, session_ids={*guest.session_ids, *took_messages})
     # An earlier release noted no venue on a call, which leaves no doubt while there is only one.
     is_alone = len(runtime.app.venues(runtime.services)) == 1
-    calls = sorted(await asyncio.to_thread(guest_calls.calls_of, database, guest, venue, or_no_venue=is_alone))
+    calls = sorted(await asyncio.to_thread(guests.calls_of, database, guest, venue, or_no_venue=is_alone))
     counts = Counter(calls=len(calls), recordings=await asyncio.to_thread(_count_recordings, runtime, calls))
     # The records go last: after a failure, they are how a second try finds the calls.
     for start in range(0, len(calls), AT_A_TIME):
         batch = calls[start : start + AT_A_TIME]
-        counts["webhooks"] += await asyncio.to_thread(guest_calls.count_webhooks, database, batch)
+        counts["webhooks"] += await asyncio.to_thread(guests.count_webhooks, database, batch)
         await manager.erase(batch)  # Not stopped first, which would send each one's transcript to the webhook.
-    await asyncio.to_thread(guest_calls.forget_waiting, database, guest.number, venue)
+    await asyncio.to_thread(guests.forget_waiting, database, guest.number, venue)
     if took_messages:
         counts["messages"] += await asyncio.to_thread(messages.erase, guest.number)
     counts.update(await asyncio.to_thread(guest.erase, calls))

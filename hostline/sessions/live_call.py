@@ -9,37 +9,34 @@ from functools import partial
 import aiohttp
 from livekit import agents as lk
 
-from hostline.clock import wall_time
+from hostline.compat.agent_hooks import cancel_tools
 from hostline.conversation import Userdata, pending_question
 from hostline.conversation.agent_session import AnyAgentSession
-from hostline.conversation.call import Round
-from hostline.conversation.history import recent
+from hostline.conversation.call import Memory, Round
+from hostline.conversation.history import go_on, recent, without_unfinished_calls
 from hostline.conversation.listing import make_agent
-from hostline.conversation.memory import Memory
-from hostline.conversation.resuming import go_on, without_unfinished_calls
 from hostline.conversation.speaker import Speaker
 from hostline.conversation.stock_lines import CUT_OFF
 from hostline.dialogue import Command, Understood
-from hostline.errors import HostlineError
+from hostline.providers.styled_answer import FORMAT_PROMPT
 from hostline.sessions.assemble import Assembly
-from hostline.sessions.background_sound import BackgroundSound
-from hostline.sessions.journal import Journal
+from hostline.sessions.live_record import LiveRecord
 from hostline.sessions.observer import Observer
 from hostline.sessions.record import Status, Turn
-from hostline.sessions.recording import RECORDING_NOTICE, Recording
-from hostline.sessions.running_tools import cancel_tools
 from hostline.sessions.runtime import Runtime
 from hostline.sessions.toolset import built_in_tools, open_toolset
 from hostline.sessions.turn_limit import TurnLimit
-from hostline.speaking.answer import FORMAT_PROMPT
-from hostline.speaking.fixed_lines import FixedLines
-from hostline.speaking.nodes import CallVoice
+from hostline.support.clock import wall_time
+from hostline.support.errors import HostlineError
 from hostline.transports.base import Control
 from hostline.transports.line import Line
 from hostline.transports.playout import Playout
-from hostline.turns.activity import Activity
-from hostline.turns.floor import FloorRules
-from hostline.turns.turn_taker import TurnTaker
+from hostline.voice.activity import Activity
+from hostline.voice.background_sound import BackgroundSound
+from hostline.voice.floor import FloorRules
+from hostline.voice.recording import RECORDING_NOTICE, Recording
+from hostline.voice.speaking import CallVoice, FixedLines
+from hostline.voice.turn_taker import TurnTaker
 
 # Longer than a write waits for the database, so that a booking under way is in the record.
 TOOL_GRACE_S = 10
@@ -52,9 +49,9 @@ class LiveCall:
     """
 
     def __init__(
-        self, runtime: Runtime, journal: Journal, line: Line | None, on_end: Callable[[Status, str], object]
+        self, runtime: Runtime, live_record: LiveRecord, line: Line | None, on_end: Callable[[Status, str], object]
     ) -> None:
-        self.journal = journal
+        self.live_record = live_record
         self._runtime = runtime
         self._line = line
         self._on_end = on_end
@@ -65,9 +62,9 @@ class LiveCall:
         self._failing: asyncio.Task[None] | None = None
         self._will_resume = False
 
-        config = journal.config
+        config = live_record.config
         self.languages = runtime.languages
-        self.language = self.languages.get(journal.snapshot.language or config.language)
+        self.language = self.languages.get(live_record.snapshot.language or config.language)
         self.opening_lines: dict[lk.Agent, str] = {}
         self.memory = Memory(config.memory_window)
         self.tool_deadline_s = runtime.settings.tool_deadline_s
@@ -96,10 +93,10 @@ class LiveCall:
         return self._runtime.http
 
     async def open(self) -> None:
-        runtime, journal, config, line = self._runtime, self.journal, self.journal.config, self._line
-        self.userdata: Userdata = runtime.userdata(journal.id, config, journal.org, journal.venue)
-        self.userdata.restore(journal.snapshot.userdata)
-        built_in = built_in_tools(runtime, journal, self.userdata)
+        runtime, live_record, config, line = self._runtime, self.live_record, self.live_record.config, self._line
+        self.userdata: Userdata = runtime.userdata(live_record.id, config, live_record.org, live_record.venue)
+        self.userdata.restore(live_record.snapshot.userdata)
+        built_in = built_in_tools(runtime, live_record, self.userdata)
         self._added_tools = await open_toolset(runtime, config, self._cleanup, self.report_error, built_in)
         self.agents: Mapping[str, Callable[[], lk.Agent]] = {
             name: partial(make_agent, listed, self.userdata.unwrapped())
@@ -107,17 +104,19 @@ class LiveCall:
         }
         fixed_lines = FixedLines(runtime.fixed_lines, lambda text: self.language.is_fixed_line(text))
         self.voice = CallVoice(self.userdata, fixed_lines)
-        assembly = Assembly(runtime, journal, self, self.userdata)
+        assembly = Assembly(runtime, live_record, self, self.userdata)
         self._session: AnyAgentSession = await assembly.build(self._cleanup)
         session = self._session
-        session.history.insert(without_unfinished_calls(lk.llm.ChatContext.from_dict(journal.snapshot.history).items))
-        self._observer = Observer(journal, session, self.refresh)
+        session.history.insert(
+            without_unfinished_calls(lk.llm.ChatContext.from_dict(live_record.snapshot.history).items)
+        )
+        self._observer = Observer(live_record, session, self.refresh)
         self._activity = Activity(session)
         session.on("conversation_item_added", self._on_item)
         session.on("close", self._on_close)
         self._turn_limit = TurnLimit(session, config.chosen("max_turn_duration_s", runtime.settings), self.proclaim)
 
-        snapshot = journal.snapshot
+        snapshot = live_record.snapshot
         has_entered = snapshot.started and not snapshot.is_entering
         self._first_agent = await session.prepare(snapshot.resume_agent or snapshot.agent, has_entered=has_entered)
         playout = None
@@ -136,8 +135,8 @@ class LiveCall:
 
     def greet(self) -> None:
         """Opens the conversation, or lets a caller who joins by voice hear where it stands."""
-        last_line = next((turn.text for turn in reversed(self.journal.turns) if turn.role == "agent"), None)
-        if self.journal.snapshot.recorded:
+        last_line = next((turn.text for turn in reversed(self.live_record.turns) if turn.role == "agent"), None)
+        if self.live_record.snapshot.recorded:
             self._say_whole(RECORDING_NOTICE)  # A caller who did not hear it has not been told.
         self._session.open(lambda: self._session.say(last_line or self._greeting(), add_to_chat_ctx=last_line is None))
 
@@ -166,8 +165,8 @@ class LiveCall:
         await self._say_whole(line)
 
     def refresh(self) -> None:
-        """Copies the conversation's present state into the journal."""
-        snapshot, history = self.journal.snapshot, self._session.history
+        """Copies the conversation's present state into the live record."""
+        snapshot, history = self.live_record.snapshot, self._session.history
         pending = pending_question(history.items)
         snapshot.awaiting = pending.question.awaiting if pending else None
         snapshot.state = self.userdata.listed()
@@ -201,7 +200,7 @@ class LiveCall:
             self.note(line)
 
     def note(self, line: str) -> None:
-        self.journal.add_turn(Turn(role="agent", text=line, timestamp=wall_time()))
+        self.live_record.add_turn(Turn(role="agent", text=line, timestamp=wall_time()))
 
     def stop_listening(self) -> None:
         if self._turn_taker:
@@ -219,23 +218,23 @@ class LiveCall:
             await self.answered()
             self._on_end("failed", "provider_error")
 
-        self.journal.count("unanswered")
+        self.live_record.count("unanswered")
         if self._turn_taker and self._failing is None:
             # What the caller was last told may never have been played, so nothing they say can be acted on.
             self.stop_listening()
             self._failing = asyncio.create_task(after_the_apology())
 
     def report_error(self, source: str, error: Exception) -> None:
-        self.journal.report_error(source, error)
+        self.live_record.report_error(source, error)
 
     def out_of_rounds(self) -> None:
-        self.journal.count("out_of_rounds")
+        self.live_record.count("out_of_rounds")
 
     def _listen(self, line: Line, playout: Playout, assembly: Assembly) -> None:
-        settings, config, recording = self._runtime.settings, self.journal.config, None
+        settings, config, recording = self._runtime.settings, self.live_record.config, None
         if config.record or settings.record_calls:
-            recording = Recording(self._runtime.recording_path(self.journal.id))
-            self.journal.snapshot.recorded = True
+            recording = Recording(self._runtime.recording_path(self.live_record.id))
+            self.live_record.snapshot.recorded = True
         rules = FloorRules(
             mode=config.chosen("interruption_mode", settings),
             adaptive=settings.adaptive_turns,

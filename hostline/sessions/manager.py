@@ -10,23 +10,22 @@ from uuid import uuid4
 from weakref import WeakValueDictionary
 
 from hostline.app import App
-from hostline.clock import wall_time
-from hostline.errors import AtCapacity, SessionNotFound
-from hostline.guest import Erased
 from hostline.resources import VenueCard
 from hostline.sessions.config import Owner, SessionConfig, check_message
 from hostline.sessions.erasing import erase_guest
 from hostline.sessions.events import Event
-from hostline.sessions.journal import Journal
+from hostline.sessions.live_record import LiveRecord
 from hostline.sessions.record import SessionRecord, Snapshot, Turn
 from hostline.sessions.runtime import Runtime
 from hostline.sessions.session import Session
 from hostline.sessions.tool_loop import RunReport, run_tool_loop, task_config
 from hostline.sessions.upkeep import Upkeep
 from hostline.sessions.webhooks import WebhookSender
-from hostline.settings import Settings
 from hostline.store import Page
-from hostline.waiting import within
+from hostline.store.guests import Erased
+from hostline.support.clock import wall_time, within
+from hostline.support.errors import AtCapacity, SessionNotFound
+from hostline.support.settings import Settings
 
 RELEASE_WAIT_S = 10
 logger = logging.getLogger(__name__)
@@ -107,7 +106,7 @@ class SessionManager:
 
         def read() -> Page[SessionRecord]:
             page = self._store.page(org, user, cursor, limit, venue=venue)
-            return Page([Journal(stored, webhook_url=None).record() for stored in page.items], page.next)
+            return Page([LiveRecord(stored, webhook_url=None).record() for stored in page.items], page.next)
 
         return await asyncio.to_thread(read)
 

@@ -1,4 +1,4 @@
-"""Writes what LiveKit reports into the journal: turns, tool calls, timings and errors."""
+"""Writes what LiveKit reports into the live record: turns, tool calls, timings and errors."""
 
 import json
 import time
@@ -11,17 +11,17 @@ from livekit.agents.metrics import LLMMetrics
 from livekit.agents.voice.events import ToolExecutionUpdatedEvent
 
 from hostline.conversation.history import SPEAKER
-from hostline.errors import HostlineError
 from hostline.sessions.events import Cut, Exchange, Handoff, Mark, Speech, ToolStart
-from hostline.sessions.journal import Journal
+from hostline.sessions.live_record import LiveRecord
 from hostline.sessions.record import ToolCall, Turn
+from hostline.support.errors import HostlineError
 
 UNFINISHED = "The tool was cut off before it gave a result."
 
 
 class Observer:
-    def __init__(self, journal: Journal, session: lk.AgentSession[Any], refresh: Callable[[], None]) -> None:
-        self._journal = journal
+    def __init__(self, live_record: LiveRecord, session: lk.AgentSession[Any], refresh: Callable[[], None]) -> None:
+        self._live_record = live_record
         self._refresh = refresh
         self.closing = False
         self._open_turn: int | None = None
@@ -37,7 +37,7 @@ class Observer:
         session.on("conversation_item_added", self._on_item)
         session.on("tool_execution_updated", self._on_tool_progress)
         session.on("function_tools_executed", self._on_tools_executed)
-        session.on("error", lambda event: journal.report_error(_stage_of(event.source), event.error))
+        session.on("error", lambda event: live_record.report_error(_stage_of(event.source), event.error))
         if isinstance(session.llm, lk.llm.LLM):
             session.llm.on("metrics_collected", self._on_llm_metrics)
 
@@ -56,8 +56,8 @@ class Observer:
         if self._open_turn is None:
             return
         self._refresh()
-        (asked, *answers), self._open_turn = self._journal.turns[self._open_turn :], None
-        snapshot = self._journal.snapshot
+        (asked, *answers), self._open_turn = self._live_record.turns[self._open_turn :], None
+        snapshot = self._live_record.snapshot
         exchange = Exchange(
             text=asked.text,
             reply=" ".join(turn.text for turn in answers),
@@ -67,55 +67,55 @@ class Observer:
             awaiting=snapshot.awaiting,
             state=snapshot.state,
         )
-        self._journal.emit("turn_completed", exchange)
+        self._live_record.emit("turn_completed", exchange)
 
     def _on_user_state(self, event: lk.UserStateChangedEvent) -> None:
         self._track_speech("user", event.new_state == "speaking", event.created_at)
 
     def _on_agent_state(self, event: lk.AgentStateChangedEvent) -> None:
-        if self._journal.has_audio:
+        if self._live_record.has_audio:
             self._track_speech("agent", event.new_state == "speaking", event.created_at)
         if event.new_state == "thinking":
-            self._journal.emit("agent_thinking", Mark())
+            self._live_record.emit("agent_thinking", Mark())
         elif event.new_state == "speaking":
             self._answered(event.created_at)
 
     def _track_speech(self, who: str, speaking: bool, at: float) -> None:
         if speaking:
             self._speaking_since[who] = at
-            self._journal.emit(f"{who}_speech_start", Mark())
+            self._live_record.emit(f"{who}_speech_start", Mark())
         elif (since := self._speaking_since.pop(who, None)) is not None:
-            self._journal.count(f"{who}_speech_ms", _ms(at - since))
-            self._journal.emit(f"{who}_speech_end", Speech(duration_ms=_ms(at - since)))
+            self._live_record.count(f"{who}_speech_ms", _ms(at - since))
+            self._live_record.emit(f"{who}_speech_end", Speech(duration_ms=_ms(at - since)))
 
     def _answered(self, at: float) -> None:
         if self._open_turn is not None and self._latency_ms is None and self._caller_finished_at is not None:
             self._latency_ms = _ms(at - self._caller_finished_at)
-            self._journal.measure("total", at - self._caller_finished_at)
+            self._live_record.measure("total", at - self._caller_finished_at)
 
     def _on_item(self, event: lk.ConversationItemAddedEvent) -> None:
         item = event.item
         if isinstance(item, lk.llm.AgentHandoff) and item.old_agent_id:
-            self._journal.emit("handoff", Handoff(from_agent=item.old_agent_id, to_agent=item.new_agent_id))
+            self._live_record.emit("handoff", Handoff(from_agent=item.old_agent_id, to_agent=item.new_agent_id))
         elif isinstance(item, lk.llm.ChatMessage) and item.text_content:
             (self._on_user_message if item.role == "user" else self._on_agent_message)(item)
 
     def _on_user_message(self, message: lk.llm.ChatMessage) -> None:
         self.complete_turn()
-        self._open_turn, self._latency_ms = len(self._journal.turns), None
+        self._open_turn, self._latency_ms = len(self._live_record.turns), None
         self._caller_finished_at = message.metrics.get("stopped_speaking_at", self._caller_finished_at)
         if (delay_s := message.metrics.get("transcription_delay")) is not None:
-            self._journal.measure("stt", delay_s)
-        self._journal.add_turn(self._turn(message))
+            self._live_record.measure("stt", delay_s)
+        self._live_record.add_turn(self._turn(message))
 
     def _on_agent_message(self, message: lk.llm.ChatMessage) -> None:
         self._answered(time.time())
         if (first_audio_s := message.metrics.get("tts_node_ttfb")) is not None:
-            self._journal.measure("tts", first_audio_s)
+            self._live_record.measure("tts", first_audio_s)
         if message.interrupted and not self.closing:
-            self._journal.count("interruptions")
-            self._journal.emit("interruption", Cut(played=message.text_content or ""))
-        self._journal.add_turn(self._turn(message))
+            self._live_record.count("interruptions")
+            self._live_record.emit("interruption", Cut(played=message.text_content or ""))
+        self._live_record.add_turn(self._turn(message))
 
     def _turn(self, message: lk.llm.ChatMessage) -> Turn:
         started = message.metrics.get("started_speaking_at", message.created_at)
@@ -124,7 +124,7 @@ class Observer:
             role="user" if message.role == "user" else "agent",
             text=message.text_content or "",
             timestamp=datetime.fromtimestamp(started, UTC),
-            duration_ms=_ms(stopped - started) if self._journal.has_audio else 0,
+            duration_ms=_ms(stopped - started) if self._live_record.has_audio else 0,
             interrupted=message.interrupted,
             speaker=message.extra.get(SPEAKER),
         )
@@ -135,7 +135,7 @@ class Observer:
             call = update.function_call
             self._tool_started_at[call.call_id] = event.created_at
             self._unreported_calls[call.call_id] = call
-            self._journal.emit("tool_started", ToolStart(name=call.name, arguments=_arguments(call)))
+            self._live_record.emit("tool_started", ToolStart(name=call.name, arguments=_arguments(call)))
         elif update.type == "tool_call_ended" and (started := self._tool_started_at.pop(update.call_id, None)):
             self._tool_duration_ms[update.call_id] = _ms(event.created_at - started)
             if update.status == "cancelled" and (cancelled := self._unreported_calls.get(update.call_id)):
@@ -150,7 +150,7 @@ class Observer:
     def _report_tool_call(self, call: lk.llm.FunctionCall, output: lk.llm.FunctionCallOutput | None) -> None:
         self._unreported_calls.pop(call.call_id, None)
         error = UNFINISHED if output is None else output.output if output.is_error else None
-        self._journal.add_tool_call(
+        self._live_record.add_tool_call(
             ToolCall(
                 name=call.name,
                 arguments=_arguments(call),
@@ -160,11 +160,11 @@ class Observer:
             )
         )
         if error is not None:
-            self._journal.report_error("tool", HostlineError(f"The tool {call.name} failed."))
+            self._live_record.report_error("tool", HostlineError(f"The tool {call.name} failed."))
 
     def _on_llm_metrics(self, metrics: LLMMetrics) -> None:
         if metrics.ttft >= 0:
-            self._journal.measure("llm", metrics.ttft)
+            self._live_record.measure("llm", metrics.ttft)
 
 
 def _arguments(call: lk.llm.FunctionCall) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from hostline.providers.usage import Cost
+from hostline.providers.cost import Cost
 
 Status = Literal["active", "ended", "failed"]
 Stage = Literal["stt", "llm", "tts", "total"]

@@ -10,42 +10,40 @@ from uuid import uuid4
 
 import aiohttp
 
-from hostline import data_folder
 from hostline.app import App
-from hostline.clock import Clock
+from hostline.compat.silero import load_vad
 from hostline.conversation import Userdata
 from hostline.conversation.agent import Assistant
-from hostline.conversation.constant_lines import stock_lines_of
 from hostline.conversation.courtesies import COURTESIES
-from hostline.conversation.listing import cautions
+from hostline.conversation.listing import cautions, stock_lines_of
 from hostline.conversation.tool import Tool
-from hostline.errors import HostlineError, InvalidRequest
-from hostline.export import Export
 from hostline.knowledge import Knowledge, Library
 from hostline.knowledge.tool import document_tool
 from hostline.offline.cards import card_for
 from hostline.providers.choice import api_key, base_url
+from hostline.providers.cost import PriceList, Usage
 from hostline.providers.failover.health import Health
 from hostline.providers.managed.protocol import ManagedAgent
 from hostline.providers.managed.remote import RemoteHostline
-from hostline.providers.prices import PriceList
 from hostline.providers.registry import Providers
 from hostline.providers.speech_cache import SpeechCache
 from hostline.providers.tool_schemas import described
-from hostline.providers.usage import Usage
 from hostline.providers.wire import WatchedClient
 from hostline.resources import CallInfo, Resources, VenueCard
 from hostline.sessions.config import SessionConfig
-from hostline.settings import Settings
 from hostline.store import Database
 from hostline.store.messages import CallerMessage, Messages
 from hostline.store.migrate import RUNTIME_MIGRATIONS
 from hostline.store.providers import ProviderStore
 from hostline.store.sessions import SessionStore
 from hostline.store.watch import Watch
-from hostline.toolkit.declarations import ToolDeclaration
+from hostline.support import data_folder
+from hostline.support.clock import Clock
+from hostline.support.errors import HostlineError, InvalidRequest
+from hostline.support.export import Export
+from hostline.support.settings import Settings
+from hostline.support.tool_declarations import ToolDeclaration
 from hostline.toolkit.messages import TOOL_NAMES as MESSAGE_TOOL_NAMES
-from hostline.turns.speech_models import load_vad
 
 VERSIONS_POLL_S = 0.2
 logger = logging.getLogger(__name__)

@@ -8,22 +8,21 @@ from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from typing import get_args
 
-from hostline.clock import wall_time
-from hostline.conversation.memory import Memory
-from hostline.errors import InvalidRequest, SessionBusy, SessionEnded, SessionNotFound
+from hostline.conversation.call import Memory
 from hostline.language import N_
-from hostline.logs import SESSION_ID
 from hostline.sessions.config import SessionConfig, check_message
 from hostline.sessions.events import Event, Start
-from hostline.sessions.ledger import Ledger
+from hostline.sessions.lease import SessionLease
 from hostline.sessions.live_call import LiveCall
 from hostline.sessions.record import Metrics, SessionRecord, Snapshot, Status, Turn, TurnResult
 from hostline.sessions.runtime import Runtime
 from hostline.store.sessions import StoredSession
+from hostline.support.clock import wall_time, within
+from hostline.support.errors import InvalidRequest, SessionBusy, SessionEnded, SessionNotFound
+from hostline.support.logs import SESSION_ID
 from hostline.transports import QueueTransport, Transport
 from hostline.transports.base import Control
 from hostline.transports.line import Line, TransportLine
-from hostline.waiting import within
 
 OUT_OF_TIME = N_("I'm sorry, we've reached the time limit for this conversation. Goodbye.")
 LAST_WORDS_WAIT_S = 15
@@ -34,8 +33,8 @@ class Session:
     """Get one from a `SessionManager`. It sleeps in the store when idle, and wakes when it is sent to."""
 
     def __init__(self, runtime: Runtime, stored: StoredSession, on_wake: Callable[["Session"], None]) -> None:
-        self._ledger = Ledger(runtime, stored)
-        self.id: str = self._ledger.journal.id
+        self._lease = SessionLease(runtime, stored)
+        self.id: str = self._lease.live_record.id
         self._runtime = runtime
         self._on_wake = on_wake
         self._call: LiveCall | None = None
@@ -48,21 +47,21 @@ class Session:
 
     @property
     def config(self) -> SessionConfig:
-        return self._ledger.journal.config
+        return self._lease.live_record.config
 
     @property
     def venue(self) -> str | None:
-        return self._ledger.journal.venue
+        return self._lease.live_record.venue
 
     @property
     def status(self) -> Status:
-        return self._ledger.journal.status
+        return self._lease.live_record.status
 
     @property
     def record(self) -> SessionRecord:
-        if self._call and self._ledger.held:
+        if self._call and self._lease.held:
             self._call.refresh()
-        return self._ledger.journal.record()
+        return self._lease.live_record.record()
 
     @property
     def transcript(self) -> list[Turn]:
@@ -70,33 +69,33 @@ class Session:
 
     @property
     def metrics(self) -> Metrics:
-        return self._ledger.journal.metrics()
+        return self._lease.live_record.metrics()
 
     @property
     def snapshot(self) -> Snapshot:
         """The stored form, with the running totals behind `metrics`."""
-        return self._ledger.journal.snapshot
+        return self._lease.live_record.snapshot
 
     @property
     def last_event_id(self) -> int:
-        return self._ledger.journal.snapshot.event_count
+        return self._lease.live_record.snapshot.event_count
 
     @property
     def awake(self) -> bool:
-        return self._call is not None or self._ledger.held
+        return self._call is not None or self._lease.held
 
     @property
     def leased(self) -> bool:
-        return self._ledger.held
+        return self._lease.held
 
     @property
     def busy(self) -> bool:
         """On a live call, or in the middle of a typed turn."""
-        return self._ledger.held or self._turn.locked()
+        return self._lease.held or self._turn.locked()
 
     @property
     def has_audio(self) -> bool:
-        return self._ledger.held and self._ledger.journal.has_audio
+        return self._lease.held and self._lease.live_record.has_audio
 
     @property
     def idle_s(self) -> float:
@@ -105,7 +104,7 @@ class Session:
     async def start(self, transport: Transport | Line | None = None) -> None:
         """Greets the caller. With a transport it is a voice call, which may take over from typing."""
         async with self._turn:
-            if transport is None and self._ledger.journal.snapshot.started:
+            if transport is None and self._lease.live_record.snapshot.started:
                 return
             if self.has_audio:
                 raise SessionBusy(self.id)
@@ -122,8 +121,8 @@ class Session:
         check_message(text, context_preamble)
         async with self._turn:
             call = await self._wake()
-            journal = self._ledger.journal
-            first = len(journal.turns)
+            live_record = self._lease.live_record
+            first = len(live_record.turns)
             try:
                 await call.answer(text.strip(), context_preamble, sent_at)
             except RuntimeError as error:  # LiveKit's answer when the call was closed under this turn.
@@ -132,11 +131,13 @@ class Session:
                 # A voice call ends itself, once it knows that the caller is not talking over the goodbye.
                 await (self.stop("agent_hung_up") if call.said_goodbye and not self.has_audio else self._rest())
             # A line that this message interrupted comes before it, and is no part of the reply.
-            asked = next((at for at in range(first, len(journal.turns)) if journal.turns[at].role == "user"), None)
+            asked = next(
+                (at for at in range(first, len(live_record.turns)) if live_record.turns[at].role == "user"), None
+            )
             if asked is None:
                 raise SessionEnded(self.id)
-            reply = " ".join(turn.text for turn in journal.turns[asked:] if turn.role == "agent")
-            return TurnResult(reply=reply, tool_calls=journal.turns[asked].tool_calls, session=self.record)
+            reply = " ".join(turn.text for turn in live_record.turns[asked:] if turn.role == "agent")
+            return TurnResult(reply=reply, tool_calls=live_record.turns[asked].tool_calls, session=self.record)
 
     async def send_audio(self, pcm: bytes) -> None:
         """16-bit mono PCM, at 16 kHz unless the session was started with a `QueueTransport` of another rate."""
@@ -161,14 +162,14 @@ class Session:
 
     def events(self, after: int = 0) -> AsyncIterator[Event]:
         """Every event with an id above `after`, in order, until the session ends."""
-        return self._ledger.events(after)
+        return self._lease.events(after)
 
     @asynccontextmanager
     async def memory(self) -> AsyncIterator[Memory]:
         """Edits what the model remembers, between turns or in the middle of one. Leaving the block saves it."""
-        if self._call and self._ledger.held:
+        if self._call and self._lease.held:
             yield self._call.memory
-            await self._ledger.save()
+            await self._lease.save()
             return
         async with self._turn:
             call = await self._wake()
@@ -204,27 +205,27 @@ class Session:
 
     async def refresh(self) -> None:
         """Picks up what other processes have added to the record."""
-        await self._ledger.catch_up()
+        await self._lease.catch_up()
 
     async def sleep(self) -> None:
         """Frees the memory of a typed conversation between turns."""
         if not self.has_audio and not self._turn.locked():
             async with self._turn, self._changing:
                 await self._close_call()
-                await self._ledger.save(release=True)
+                await self._lease.save(release=True)
 
     async def abandon(self) -> None:
         """Lets go of a session that another process has erased or taken over."""
         async with self._changing:
-            self._ledger.let_go()
-            self._ledger.journal.version = -1
+            self._lease.let_go()
+            self._lease.live_record.version = -1
             await self._close_call()
 
     async def _rest(self) -> None:
         """A typed conversation holds its lease only for a turn, so any process can take the next one."""
         self._last_used = time.monotonic()
         async with self._changing:
-            await self._ledger.save(release=not self.has_audio)
+            await self._lease.save(release=not self.has_audio)
 
     async def _own_queues(self) -> QueueTransport:
         if self.status != "active":
@@ -238,22 +239,22 @@ class Session:
 
     async def _wake(self, line: Line | None = None) -> LiveCall:
         SESSION_ID.set(self.id)
-        deadline = self._ledger.journal.expires_at
+        deadline = self._lease.live_record.expires_at
         if deadline and deadline < wall_time():
             await self.expire()
         async with self._changing:
-            if self._ledger.journal.status != "active":
+            if self._lease.live_record.status != "active":
                 raise SessionEnded(self.id)
             self._on_wake(self)
-            await self._ledger.acquire(take_over=bool(line and line.room_name))
-            if line or self._call is None or self._call.journal is not self._ledger.journal:
+            await self._lease.acquire(take_over=bool(line and line.room_name))
+            if line or self._call is None or self._call.live_record is not self._lease.live_record:
                 await self._close_call()
                 try:
                     await self._open_call(line)
                 except BaseException:
                     await self._close_call()
-                    self._ledger.journal.has_audio = False
-                    await self._ledger.save(release=True)
+                    self._lease.live_record.has_audio = False
+                    await self._lease.save(release=True)
                     raise
             assert self._call
             return self._call
@@ -262,30 +263,30 @@ class Session:
         """With no reason, only a dead call on a socket is failed, which taking its lease does."""
         async with self._changing:
             with suppress(SessionEnded, SessionBusy):
-                await self._ledger.acquire(take_over=reason is not None)
+                await self._lease.acquire(take_over=reason is not None)
                 if reason:
-                    self._ledger.journal.end("failed", reason)
-                await self._ledger.save(release=True)
+                    self._lease.live_record.end("failed", reason)
+                await self._lease.save(release=True)
 
     async def _open_call(self, line: Line | None) -> None:
-        journal = self._ledger.journal
-        await self._runtime.providers.fetch(journal.config, audio=line is not None)
-        journal.has_audio, journal.room = line is not None, line.room_name if line else None
-        call = LiveCall(self._runtime, journal, line, self._end_soon)
+        live_record = self._lease.live_record
+        await self._runtime.providers.fetch(live_record.config, audio=line is not None)
+        live_record.has_audio, live_record.room = line is not None, line.room_name if line else None
+        call = LiveCall(self._runtime, live_record, line, self._end_soon)
         try:
             await call.open()
         except BaseException:
             await call.close(will_resume=True)
             raise
-        self._call, self._ledger.before_save = call, call.refresh
+        self._call, self._lease.before_save = call, call.refresh
         self._closed.clear()
-        if line and journal.expires_at is None:
-            journal.expires_at = wall_time() + timedelta(seconds=self._runtime.settings.max_session_duration_s)
-        fresh, journal.snapshot.started = not journal.snapshot.started, True
+        if line and live_record.expires_at is None:
+            live_record.expires_at = wall_time() + timedelta(seconds=self._runtime.settings.max_session_duration_s)
+        fresh, live_record.snapshot.started = not live_record.snapshot.started, True
         if fresh:
-            journal.count("sessions_started")
-            journal.emit("session_started", Start(agent=journal.snapshot.agent))
-        if self._ledger.taken_over:
+            live_record.count("sessions_started")
+            live_record.emit("session_started", Start(agent=live_record.snapshot.agent))
+        if self._lease.taken_over:
             call.take_over()
         elif fresh or line:
             call.greet()
@@ -299,7 +300,7 @@ class Session:
             try:
                 await call.close(will_resume=will_resume)
             finally:
-                self._call, self._ledger.before_save = None, lambda: None
+                self._call, self._lease.before_save = None, lambda: None
                 self._closed.set()
 
     def _end_soon(
@@ -314,24 +315,24 @@ class Session:
         """Unless it is `anywhere`, a call that has moved on is left alone: this process only lost its own line."""
         async with self._changing:
             try:
-                await self._ledger.acquire(ask_to_stop=anywhere)
+                await self._lease.acquire(ask_to_stop=anywhere)
             except (SessionEnded, SessionNotFound, SessionBusy):
                 await self._close_call()
                 return
-            journal = self._ledger.journal
-            if last_words and self._call and self._call.journal is journal:
+            live_record = self._lease.live_record
+            if last_words and self._call and self._call.live_record is live_record:
                 with suppress(TimeoutError, RuntimeError):  # The latter if the caller has just left.
                     await within(self._call.proclaim(last_words, interrupt=True), LAST_WORDS_WAIT_S)
             elif last_words:
-                language = self._runtime.languages.get(journal.snapshot.language or journal.config.language)
-                journal.add_turn(Turn(role="agent", text=language.gettext(last_words), timestamp=wall_time()))
-            journal.snapshot.ended_at = wall_time()  # Closing takes time that is no part of the call.
+                language = self._runtime.languages.get(live_record.snapshot.language or live_record.config.language)
+                live_record.add_turn(Turn(role="agent", text=language.gettext(last_words), timestamp=wall_time()))
+            live_record.snapshot.ended_at = wall_time()  # Closing takes time that is no part of the call.
             try:
                 await self._close_call(will_resume=False)
             finally:
-                journal.end(status, reason)
+                live_record.end(status, reason)
                 with suppress(SessionEnded):
-                    await self._ledger.save(release=True)
+                    await self._lease.save(release=True)
 
     def _log_failure(self, ending: asyncio.Task[None]) -> None:
         if not ending.cancelled() and (error := ending.exception()):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
-from hostline.providers.usage import Cost, Usage
+from hostline.providers.cost import Cost, Usage
 from hostline.sessions.config import SessionConfig
 from hostline.sessions.events import Event
 from hostline.sessions.record import ToolCall, Turn

@@ -8,12 +8,12 @@ from livekit.agents import llm
 
 from hostline.conversation import Userdata
 from hostline.conversation.tool import Tool
-from hostline.errors import InvalidRequest
 from hostline.sessions.address_guard import AddressGuard
 from hostline.sessions.config import SessionConfig
-from hostline.sessions.journal import Journal
+from hostline.sessions.live_record import LiveRecord
 from hostline.sessions.runtime import Runtime
 from hostline.store.messages import Messages
+from hostline.support.errors import InvalidRequest
 from hostline.toolkit.messages import message_tools
 from hostline.toolkit.opening import OpenedTool, open_tools
 
@@ -34,13 +34,13 @@ async def open_toolset(
     return lambda agent: [*from_code, *(o.tool for o in opened if o.agents is None or agent in o.agents)]
 
 
-def built_in_tools(runtime: Runtime, journal: Journal, userdata: object) -> list[Tool]:
+def built_in_tools(runtime: Runtime, live_record: LiveRecord, userdata: object) -> list[Tool]:
     """Those that the app's `documents` and `messages` ask for."""
     if not runtime.app.messages:
         return runtime.document_tools
-    config = journal.config
+    config = live_record.config
     notify = [url for url in (runtime.settings.webhook_url, config.webhooks.on_fact) if url]
-    store = partial(Messages(runtime.database, journal.venue, journal.org).leave, journal.id, notify=notify)
+    store = partial(Messages(runtime.database, live_record.venue, live_record.org).leave, live_record.id, notify=notify)
     region = (userdata if isinstance(userdata, Userdata) else Userdata()).phone_region()
     leave = (lambda **_: True) if config.rehearsal else store
     return [*runtime.document_tools, *message_tools(leave, region, config.calling_number)]

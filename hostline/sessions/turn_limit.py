@@ -7,8 +7,8 @@ from typing import Any
 
 from livekit import agents as lk
 
+from hostline.compat.agent_hooks import cancel_tools
 from hostline.language import N_
-from hostline.sessions.running_tools import cancel_tools
 
 TOO_SLOW = N_("Sorry, that is taking too long. Could you try again?")
 

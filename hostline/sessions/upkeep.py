@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from livekit.agents.utils import aio
 
-from hostline.clock import Clock, wall_time
-from hostline.errors import HostlineError
 from hostline.store.messages import Messages
+from hostline.support.clock import Clock, wall_time
+from hostline.support.errors import HostlineError
 
 if TYPE_CHECKING:
     from hostline.sessions.manager import SessionManager

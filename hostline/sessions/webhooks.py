@@ -9,15 +9,14 @@ import aiohttp
 from livekit.agents.utils import aio
 from standardwebhooks import Webhook
 
-from hostline.clock import wall_time
-from hostline.data_folder import webhook_secret
-from hostline.errors import HostlineError, InvalidRequest
 from hostline.sessions.address_guard import AddressGuard
-from hostline.settings import Settings
+from hostline.sessions.texting import TWILIO, Failure, send_text
 from hostline.store import Database, StoreError
 from hostline.store.outbox import Delivery, Outbox
-from hostline.texting import TWILIO, Failure, send_text
-from hostline.waiting import within
+from hostline.support.clock import wall_time, within
+from hostline.support.data_folder import webhook_secret
+from hostline.support.errors import HostlineError, InvalidRequest
+from hostline.support.settings import Settings
 
 POLL_S = 0.25
 TIMEOUT_S = 10

@@ -7,10 +7,10 @@ from typing import Literal
 
 from sqlalchemy import select
 
-from hostline.clock import wall_time
 from hostline.store.database import Database
 from hostline.store.sessions import SILENCE
 from hostline.store.tables import sessions
+from hostline.support.clock import wall_time
 
 row = sessions.c
 

@@ -6,11 +6,11 @@ from datetime import datetime
 
 from sqlalchemy import Text, cast, func, or_, select
 
-from hostline.errors import NotFound
 from hostline.store.database import Database
 from hostline.store.paging import Page, page_of, position
 from hostline.store.sessions import Json, StoredSession, with_turns
 from hostline.store.tables import events, sessions
+from hostline.support.errors import NotFound
 
 row = sessions.c
 

@@ -10,11 +10,11 @@ from sqlalchemy import URL, Connection, make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError, DBAPIError, IntegrityError, InterfaceError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from hostline.errors import HostlineError
-from hostline.settings import Settings
 from hostline.store.deadline import remaining_s, within
 from hostline.store.errors import CommitUnknown, StoreError
 from hostline.store.sqlite import Sqlite
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 
 if TYPE_CHECKING:
     from hostline.store.postgres import Postgres

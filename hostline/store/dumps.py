@@ -9,10 +9,10 @@ from pathlib import Path
 
 from sqlalchemy import URL, inspect, text
 
-from hostline.errors import HostlineError
-from hostline.settings import Settings
 from hostline.store.database import Database, database_url
 from hostline.store.migrate import RUNTIME_MIGRATIONS
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 
 OURS = RUNTIME_MIGRATIONS.version_table
 IN_USE = "The database is in use. Stop every Hostline process, then restore."

@@ -1,6 +1,6 @@
 """How the database fails."""
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 
 class StoreError(HostlineError):

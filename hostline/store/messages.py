@@ -8,12 +8,12 @@ from uuid import uuid4
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, delete, insert, select, true, update
 
-from hostline.clock import wall_time
-from hostline.errors import NotFound
 from hostline.store import outbox
 from hostline.store.database import Database
 from hostline.store.paging import Page, page_of, position
 from hostline.store.tables import caller_messages as messages
+from hostline.support.clock import wall_time
+from hostline.support.errors import NotFound
 
 MOST_PER_CALL = 3
 MessageStatus = Literal["new", "done"]

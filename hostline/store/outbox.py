@@ -10,11 +10,11 @@ from uuid import uuid4
 from pydantic import BaseModel
 from sqlalchemy import Connection, Select, delete, func, insert, select, update
 
-from hostline.clock import wall_time
 from hostline.store.database import Database
 from hostline.store.paging import MAX_POSITION, Page, page_of, position
 from hostline.store.tables import outbox
 from hostline.store.tables import outbox_claims as claims
+from hostline.support.clock import wall_time
 
 TRACKED = "trk_"
 OVERDUE_AFTER = timedelta(seconds=30)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from hostline.errors import InvalidRequest
+from hostline.support.errors import InvalidRequest
 
 ItemT = TypeVar("ItemT")
 MAX_POSITION = 2**62

@@ -1,13 +1,14 @@
-"""What every process must know about providers: which are down, and how much of a rate limit is used."""
+"""What every process must know about providers: which are down or refusing, and how much of a rate limit is used."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, delete, insert, select
+from sqlalchemy import Column, Connection, Integer, Table, Text, delete, insert, select, update
 
-from hostline.clock import wall_time
 from hostline.store.database import Database
 from hostline.store.tables import UtcTime, metadata
+from hostline.support.clock import wall_time
 
 outages = Table(
     "provider_outages",
@@ -22,6 +23,15 @@ throttles = Table(
     metadata,
     Column("provider", Text, primary_key=True),
     Column("free_at", UtcTime, nullable=False),
+)
+
+refusals = Table(
+    "provider_refusals",
+    metadata,
+    Column("stage", Text, primary_key=True),
+    Column("provider", Text, primary_key=True),
+    Column("status", Integer, nullable=False),
+    Column("since", UtcTime, nullable=False),
 )
 
 
@@ -60,3 +70,35 @@ def _replace(connection: Connection, table: Table, provider: str, values: dict[s
     connection.execute(delete(table).where(table.c.provider == provider))
     if values:
         connection.execute(insert(table), values | {"provider": provider})
+
+
+@dataclass(frozen=True)
+class Refusal:
+    stage: str
+    provider: str
+    status: int
+    since: datetime
+
+
+class RefusalStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def standing(self) -> list[Refusal]:
+        with self._database.read() as connection:
+            return [Refusal(*row) for row in connection.execute(select(refusals).order_by(refusals.c.since))]
+
+    def add(self, stage: str, provider: str, status: int) -> bool:
+        """Whether it is news."""
+        with self._database.write(lock="providers") as connection:
+            known = update(refusals).where(refusals.c.stage == stage, refusals.c.provider == provider)
+            if connection.execute(known.values(status=status)).rowcount:
+                return False
+            connection.execute(
+                insert(refusals).values(stage=stage, provider=provider, status=status, since=wall_time())
+            )
+            return True
+
+    def remove(self, stage: str, providers: Collection[str]) -> None:
+        with self._database.write(lock="providers") as connection:
+            connection.execute(delete(refusals).where(refusals.c.stage == stage, refusals.c.provider.in_(providers)))

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, insert, select
 
-from hostline.clock import wall_time
 from hostline.store.database import Database
 from hostline.store.tables import revoked_tokens
+from hostline.support.clock import wall_time
 
 row = revoked_tokens.c
 # Another machine's clock may be behind, and a stream outlasts its token's expiry.

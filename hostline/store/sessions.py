@@ -8,12 +8,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, RowMapping, Table, delete, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from hostline.clock import wall_time
-from hostline.errors import SessionNotFound
 from hostline.store import counters, outbox
 from hostline.store.database import Database
 from hostline.store.paging import Page, page_of, position
 from hostline.store.tables import events, sessions, turns
+from hostline.support.clock import wall_time
+from hostline.support.errors import SessionNotFound
 
 Json = dict[str, Any]
 row = sessions.c

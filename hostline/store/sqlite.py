@@ -12,9 +12,9 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import OperationalError
 
-from hostline.errors import HostlineError
 from hostline.store.deadline import OUTAGE_WAIT_S, remaining_s
 from hostline.store.errors import StoreError
+from hostline.support.errors import HostlineError
 
 OPENING_WAIT_S = 60
 READERS_WAIT_MS = 2000
@@ -33,7 +33,7 @@ class Sqlite:
         self._locked_out = False
 
     def prepare(self) -> None:
-        # Changing the journal mode ignores the busy timeout, so processes that start together take turns.
+        # Changing the live record mode ignores the busy timeout, so processes that start together take turns.
         with FileLock(f"{self.engine.url.database}.lock", OPENING_WAIT_S), self.engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
 

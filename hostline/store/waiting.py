@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, insert, select, update
 
-from hostline.clock import wall_time
 from hostline.store.database import Database
 from hostline.store.sessions import Json
 from hostline.store.tables import waiting_calls
+from hostline.support.clock import wall_time
 
 row = waiting_calls.c
 

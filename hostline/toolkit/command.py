@@ -9,13 +9,12 @@ from typing import Any, cast
 
 from livekit.agents import RunContext, ToolError
 
-from hostline.errors import HostlineError
-from hostline.processes import kill_group
-from hostline.toolkit.declarations import MAX_OUTPUT_BYTES, CommandDeclaration
+from hostline.support.clock import within
+from hostline.support.errors import HostlineError
+from hostline.support.processes import kill_group
+from hostline.support.tool_declarations import MAX_OUTPUT_BYTES, PLACEHOLDER, CommandDeclaration, as_text, expand
 from hostline.toolkit.results import failure, result_text
 from hostline.toolkit.schema import SchemaTool, checked_tool
-from hostline.toolkit.templates import PLACEHOLDER, as_text, expand
-from hostline.waiting import within
 
 # A list of what to pass on, because no list of what to hold back could name every key.
 INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP", "SYSTEMROOT", "PATHEXT")

@@ -11,11 +11,10 @@ import aiohttp
 from livekit.agents import RunContext, ToolError
 from yarl import URL
 
-from hostline.errors import HostlineError
-from hostline.toolkit.declarations import MAX_OUTPUT_BYTES, HttpDeclaration
+from hostline.support.errors import HostlineError
+from hostline.support.tool_declarations import MAX_OUTPUT_BYTES, PLACEHOLDER, HttpDeclaration, as_text, expand
 from hostline.toolkit.results import failure, result_text
 from hostline.toolkit.schema import SchemaTool, checked_tool
-from hostline.toolkit.templates import PLACEHOLDER, as_text, expand
 
 WITHOUT_BODY = ("GET", "DELETE")
 PLAIN_IN_HEADERS = " " + string.punctuation.replace("%", "")

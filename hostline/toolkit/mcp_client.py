@@ -16,12 +16,11 @@ from livekit.agents import RunContext, ToolError
 from mcp import Client, ConnectionClosedError, MCPError, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
 
-from hostline.errors import HostlineError
-from hostline.toolkit.declarations import McpDeclaration, SchemaDeclaration
+from hostline.support.errors import HostlineError
+from hostline.support.json_schemas import check_schema
+from hostline.support.tool_declarations import McpDeclaration, SchemaDeclaration, expand
 from hostline.toolkit.results import failure, result_text
 from hostline.toolkit.schema import SchemaTool, checked_tool
-from hostline.toolkit.templates import expand
-from hostline.toolkit.validation import check_schema
 
 
 class McpServer:

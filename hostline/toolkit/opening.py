@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING
 import aiohttp
 from aiohttp.abc import AbstractResolver
 
-from hostline.errors import HostlineError
-from hostline.toolkit.command import environment_for, tool_for_command
-from hostline.toolkit.declarations import (
+from hostline.support.errors import HostlineError
+from hostline.support.tool_declarations import (
     CommandDeclaration,
     HttpDeclaration,
     McpDeclaration,
     PythonDeclaration,
     ToolDeclaration,
+    expand,
 )
+from hostline.toolkit.command import environment_for, tool_for_command
 from hostline.toolkit.http import tool_for_endpoint
 from hostline.toolkit.schema import SchemaTool, calling, checked_tool
-from hostline.toolkit.templates import expand
 
 if TYPE_CHECKING:
     from hostline.toolkit.mcp_client import McpServer

@@ -7,7 +7,7 @@ from livekit.agents import ToolError
 from pydantic import ValidationError
 
 from hostline.conversation.reply import Outcome
-from hostline.toolkit.templates import Secrets, redact
+from hostline.support.tool_declarations import Secrets, redact
 
 MAX_REASON_CHARACTERS = 500
 CARRIES_A_KEY = re.compile("auth|key|token|secret|password|cookie", re.IGNORECASE)

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from livekit import rtc
 from livekit.agents.utils import aio
 
-from hostline.audio import Converter
+from hostline.support.audio import Converter
 from hostline.transports.base import SAMPLE_BYTES
 
 SAMPLE_RATE = 16_000

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 
 from livekit.agents import AgentSession
 
-from hostline.conversation.phone import PhoneControl
-from hostline.errors import InvalidRequest
+from hostline.conversation.call import PhoneControl
+from hostline.support.errors import InvalidRequest
 from hostline.transports.base import SAMPLE_RATES, Captioned, Control, Person, Transport
 from hostline.transports.intake import Intake
 from hostline.transports.playout import Playout

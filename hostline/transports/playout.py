@@ -5,15 +5,20 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 from livekit import rtc
 from livekit.agents.utils import aio
 from livekit.agents.voice import io
+from numpy.typing import NDArray
 
-from hostline.transports.backdrop import Backdrop
 from hostline.transports.base import SAMPLE_BYTES, Buffering, Outlet
 from hostline.transports.spoken_line import SpokenLine
+
+FADE_S = 0.25
+Samples = NDArray[np.float32]
 
 Hold = Literal["now", "after_sentence"]
 CHUNK_S = 0.02
@@ -24,6 +29,51 @@ LAST_SYLLABLE_S = 0.15
 CAPTION_EVERY_S = 0.15
 SEND_TIMEOUT_S = 10
 logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Loop:
+    samples: Samples
+    position: int = 0
+    gain: float = 0
+    target: float = 1
+
+
+class Backdrop:
+    def __init__(self, sample_rate: int, on_start: Callable[[], None]) -> None:
+        self.sample_rate = sample_rate
+        self._on_start = on_start
+        self._named: dict[str, _Loop] = {}
+        self._loops: list[_Loop] = []
+
+    @property
+    def playing(self) -> bool:
+        return bool(self._loops)
+
+    def play(self, layer: str, samples: Samples | None) -> None:
+        """Fades out what the layer was playing, unless that is the same sound."""
+        current = self._named.get(layer)
+        if current and current.samples is samples:
+            return
+        if current:
+            self._named.pop(layer).target = 0
+        if samples is not None:
+            self._named[layer] = _Loop(samples)
+            self._loops.append(self._named[layer])
+            self._on_start()
+
+    def under(self, pcm: bytes) -> bytes:
+        if not self._loops:
+            return pcm
+        mixed = np.frombuffer(pcm, np.int16).astype(np.float32)
+        step = len(mixed) / self.sample_rate / FADE_S
+        for loop in self._loops:
+            before, loop.gain = loop.gain, loop.gain + max(-step, min(step, loop.target - loop.gain))
+            places = np.arange(loop.position, loop.position + len(mixed)) % len(loop.samples)
+            mixed += loop.samples[places] * np.linspace(before, loop.gain, len(mixed), dtype=np.float32)
+            loop.position = (loop.position + len(mixed)) % len(loop.samples)
+        self._loops = [loop for loop in self._loops if loop.target or loop.gain > step / 2]
+        return mixed.clip(-32768, 32767).astype(np.int16).tobytes()
 
 
 class Playout(io.AudioOutput):

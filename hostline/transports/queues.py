@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 
-from hostline.errors import InvalidRequest
+from hostline.support.errors import InvalidRequest
 from hostline.transports.base import SAMPLE_BYTES
 
 MAX_UNREAD_CHUNKS = 3000

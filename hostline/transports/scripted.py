@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 
-from hostline.audio import StereoRecorder
+from hostline.support.audio import StereoRecorder
 from hostline.transports.base import SAMPLE_BYTES
 
 CHUNK_S = 0.02

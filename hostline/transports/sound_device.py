@@ -10,7 +10,7 @@ from typing import Any
 
 from livekit import rtc
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 _SAMPLE_RATE = 48_000
 # The only frame length that the echo canceller takes: 10 ms.

@@ -5,8 +5,8 @@ import re
 import numpy as np
 from livekit import rtc
 
-from hostline.audio import Converter
-from hostline.speaking.style import PIECE_TEXT
+from hostline.conversation.style import PIECE_TEXT
+from hostline.support.audio import Converter
 from hostline.transports.base import SAMPLE_BYTES
 
 CHARACTERS_PER_S = 15

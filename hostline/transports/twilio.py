@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import Base64Bytes, BaseModel, Field
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from hostline.mulaw import decode_mulaw, encode_mulaw
-from hostline.waiting import within
+from hostline.support.audio import decode_mulaw, encode_mulaw
+from hostline.support.clock import within
 
 LAST_MARK = "last-word"
 LAST_MARK_WAIT_S = 3

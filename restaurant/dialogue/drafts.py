@@ -3,11 +3,11 @@
 from typing import Generic, TypeVar
 
 from hostline.dialogue import Asked, Flow, Prompt, Task
-from hostline.errors import HostlineError
 from hostline.language import parse_digits, parse_phone
-from hostline.language.common_names import is_common_name
+from hostline.language.name_words import is_common_name
 from hostline.language.phones import parse_misheard_phone
 from hostline.store import CommitUnknown, StoreError
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.commands import NoteGuest
 from restaurant.dialogue.facts import DeskTurn, Facts
 from restaurant.dialogue.hearing_names import best_hearing, is_left_to_staff, part_to_spell

@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
 from hostline.dialogue import Turn
-from hostline.errors import HostlineError
 from hostline.language import ENGLISH, Language
 from hostline.resources import CallInfo
 from hostline.store import StoreError
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.english import Lines
 from restaurant.dialogue.state import DeskState, Found
 from restaurant.guests.regulars import Regular

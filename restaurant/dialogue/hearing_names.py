@@ -1,6 +1,6 @@
 """A spoken name is often misheard. The best of its hearings is kept, and it is never allowed to cost a table."""
 
-from hostline.language.common_names import is_common_name
+from hostline.language.name_words import is_common_name
 from restaurant.dialogue.commands import Detail
 from restaurant.dialogue.facts import DeskTurn
 from restaurant.dialogue.state import Draft, Message

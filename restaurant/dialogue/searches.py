@@ -6,8 +6,8 @@ What is said short of a match never depends on what the book holds.
 from typing import TypeVar
 
 from hostline.dialogue import Asked, Command
-from hostline.errors import HostlineError
 from hostline.language import parse_digits
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.commands import BookTable, Held, LookUp, OrderDetails, RunningLate, When
 from restaurant.dialogue.drafts import DeskFlow
 from restaurant.dialogue.effects import Cancel

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from hostline.dialogue import Asked
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.commands import BookTable, Held
 from restaurant.dialogue.drafts import DraftFlow, offer_message, refer_to_staff
 from restaurant.dialogue.effects import JoinWaitlist, SaveTable

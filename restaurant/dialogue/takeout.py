@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from hostline.dialogue import Asked
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.cart_commands import CartCommands
 from restaurant.dialogue.commands import AddDish, ChangeLine, Held, OrderDetails
 from restaurant.dialogue.drafts import DraftFlow, refer_to_staff

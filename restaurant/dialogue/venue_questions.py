@@ -2,8 +2,8 @@
 
 import datetime as dt
 
-from hostline.errors import HostlineError
 from hostline.language import speakable
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.commands import AskDocuments, AskVenue
 from restaurant.dialogue.drafts import offer_message
 from restaurant.dialogue.effects import FetchForecast

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from hostline.dialogue import Command, Write
-from hostline.errors import HostlineError
 from hostline.resources import CallInfo
+from hostline.support.errors import HostlineError
 from restaurant.dialogue import effects
 from restaurant.dialogue.english import Lines
 from restaurant.dialogue.state import Found, merged

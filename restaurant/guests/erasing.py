@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, Text, cast, delete, false, null, select, union, update
 
-from hostline.errors import InvalidRequest
-from hostline.guest import Guest
 from hostline.language.phones import parse_phone
 from hostline.store import Database, outbox
+from hostline.store.guests import Guest
 from hostline.store.tables import outbox as deliveries
+from hostline.support.errors import InvalidRequest
 from restaurant.books import Books
 from restaurant.house import REHEARSAL
 from restaurant.records import count_change, venue_lock

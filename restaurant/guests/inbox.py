@@ -8,10 +8,10 @@ from uuid import uuid4
 from pydantic import BaseModel
 from sqlalchemy import Connection, insert, select, update
 
-from hostline.clock import wall_time
-from hostline.errors import NotFound
 from hostline.store import Page
 from hostline.store.paging import page_of, position
+from hostline.support.clock import wall_time
+from hostline.support.errors import NotFound
 from restaurant.records import Records
 from restaurant.tables import messages
 

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from hostline.resources import Resources
+from hostline.sessions.texting import UNSUBSCRIBED, enqueue_text
 from hostline.store import Page, outbox
 from hostline.store.paging import page_of, position
-from hostline.texting import UNSUBSCRIBED, enqueue_text
 from restaurant.records import Records
 from restaurant.tables import text_consents, texts
 from restaurant.venue import Venue

@@ -8,12 +8,12 @@ from uuid import uuid4
 import numpy as np
 from sqlalchemy import Connection, delete, func, insert, select
 
-from hostline.clock import wall_time
-from hostline.errors import HostlineError
 from hostline.language.catalogue import wordings
 from hostline.resources import Resources
 from hostline.store.sessions import with_turns
 from hostline.store.tables import sessions
+from hostline.support.clock import wall_time
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.english import Lines
 from restaurant.house import REHEARSAL, House
 from restaurant.tables import call_summaries, metadata, unanswered_questions

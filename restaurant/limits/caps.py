@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, false, literal, select
 
-from hostline.errors import Conflict
 from hostline.resources import CallInfo, Resources
+from hostline.support.errors import Conflict
 from restaurant.limits.blocked import BlockedNumbers
 from restaurant.limits.source import source_of
 from restaurant.limits.writes import KEYS, KINDS, CallWrites, Kind, Record, key_of

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hostline.errors import Conflict, NotFound
+from hostline.support.errors import Conflict, NotFound
 from restaurant.house import House
 from restaurant.limits.writes import CallWrite, Kind
 from restaurant.orders.order import Order, OrderRequest, UnknownOrder

@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, RowMapping, Select, insert, select, update
 
-from hostline.clock import wall_time
 from hostline.resources import Resources
 from hostline.store import Page
 from hostline.store.paging import page_of, position
+from hostline.support.clock import wall_time
 from restaurant.guests import text_wording
 from restaurant.guests.texts import Kind, Texts
 from restaurant.orders import tickets

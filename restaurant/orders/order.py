@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from hostline.errors import Conflict, NotFound
+from hostline.support.errors import Conflict, NotFound
 
 HALF = "Half: "
 OrderStatus = Literal["placed", "ready", "collected", "cancelled"]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pydantic import BaseModel
 from sqlalchemy import Connection, delete, insert, select
 
-from hostline.errors import NotFound
 from hostline.resources import Resources
+from hostline.support.errors import NotFound
 from restaurant.records import Records
 from restaurant.tables import order_pauses, sold_out
 from restaurant.venue import Venue

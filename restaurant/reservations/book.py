@@ -6,11 +6,11 @@ from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, insert, select, tuple_, update
 
-from hostline.clock import wall_time
-from hostline.errors import Conflict
 from hostline.resources import Resources
 from hostline.store import Page
 from hostline.store.paging import page_of, position
+from hostline.support.clock import wall_time
+from hostline.support.errors import Conflict
 from restaurant.guests import text_wording
 from restaurant.guests.texts import Kind, Texts
 from restaurant.records import Guard, require_revision

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from hostline.errors import InvalidRequest
+from hostline.support.errors import InvalidRequest
 from restaurant.records import Records
 from restaurant.reservations.reservation import Booking, TableTaken, Unavailable
 from restaurant.reservations.seating import (

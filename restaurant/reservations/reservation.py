@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, PlainSerializer
 
-from hostline.errors import NotFound, Overridable
+from hostline.support.errors import NotFound, Overridable
 from restaurant.reservations.seating import Refusal
 
 ClockTime = Annotated[dt.time, PlainSerializer(lambda at: f"{at:%H:%M}", return_type=str, when_used="json")]

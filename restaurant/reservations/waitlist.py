@@ -7,10 +7,10 @@ from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
-from hostline.errors import NotFound
 from hostline.resources import Resources
 from hostline.store import Page
 from hostline.store.paging import page_of, position
+from hostline.support.errors import NotFound
 from restaurant.guests import text_wording
 from restaurant.guests.texts import Texts
 from restaurant.reservations.floor import Floor

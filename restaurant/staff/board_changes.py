@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Collection
 from hostline.store import Database, StoreError
 from hostline.store.call_log import CallLog
 from hostline.store.watch import Watch
-from hostline.waiting import within
+from hostline.support.clock import within
 from restaurant.books import Books
 
 LOOK_EVERY_S = 0.4

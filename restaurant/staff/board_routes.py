@@ -9,12 +9,12 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
-from hostline.errors import InvalidRequest
 from hostline.server.access import Manager
 from hostline.server.auth import Staff, StaffVenue
-from hostline.server.streams import Streams
+from hostline.server.limits import Streams
 from hostline.sessions.config import Label
 from hostline.store import Database
+from hostline.support.errors import InvalidRequest
 from restaurant.books import Books
 from restaurant.house import House
 from restaurant.insights.report import Insights, read_insights

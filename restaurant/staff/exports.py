@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hostline.export import Export
+from hostline.support.export import Export
 from restaurant.books import Books
 from restaurant.guests.inbox import Message
 from restaurant.house import House

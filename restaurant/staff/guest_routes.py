@@ -7,11 +7,11 @@ from uuid import uuid4
 from fastapi import APIRouter, Depends, Header, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from hostline.errors import InvalidRequest
-from hostline.guest import Erased
 from hostline.server.auth import StaffVenue, VenueOwner
 from hostline.sessions.config import Label
 from hostline.store import Page
+from hostline.store.guests import Erased
+from hostline.support.errors import InvalidRequest
 from restaurant.books import Books
 from restaurant.guests.texts import Text
 from restaurant.house import House

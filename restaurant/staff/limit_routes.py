@@ -6,12 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path
 from pydantic import BaseModel
 
-from hostline.errors import InvalidRequest
 from hostline.language import parse_phone
 from hostline.server.auth import Staff, StaffVenue
 from hostline.sessions.config import E164, Label
 from hostline.store import Page
 from hostline.store.call_log import CallLog
+from hostline.support.errors import InvalidRequest
 from restaurant.books import Books
 from restaurant.house import House
 from restaurant.limits.blocked import Block

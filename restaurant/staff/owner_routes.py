@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Path, Request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from hostline.errors import Conflict
 from hostline.server.access import Manager, named_venue
 from hostline.server.auth import StaffVenue, VenueOwner
 from hostline.server.errors import upload
 from hostline.server.sign_in import SignedIn, owner_signed_in
 from hostline.sessions.config import Label, storable
+from hostline.support.errors import Conflict
 from restaurant.books import Books
 from restaurant.insights.report import close_topic
 from restaurant.staff.settings import MenuDraft, OwnersFiles

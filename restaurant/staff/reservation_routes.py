@@ -7,11 +7,11 @@ from uuid import uuid4
 from fastapi import APIRouter, Depends, Header, Path, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from hostline.errors import InvalidRequest
 from hostline.language import parse_phone
 from hostline.server.auth import StaffVenue
 from hostline.sessions.config import Label
 from hostline.store import Page
+from hostline.support.errors import InvalidRequest
 from restaurant.books import Books
 from restaurant.reservations.book import Book
 from restaurant.reservations.reservation import Booking, Reservation

@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hostline.errors import Conflict, HostlineError, InvalidRequest, NotFound, Overridable
-from hostline.files import read_text
 from hostline.knowledge import readers
 from hostline.knowledge.scan import MAX_FILES
+from hostline.support.errors import Conflict, HostlineError, InvalidRequest, NotFound, Overridable
+from hostline.support.files import read_text
 from restaurant.house import House
 from restaurant.reservations.seating import Seating, find_seating
 from restaurant.summary import describe_group, describe_item

@@ -9,15 +9,15 @@ from itertools import count
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from hostline.conversation.redaction import redact_cards
-from hostline.errors import HostlineError
 from hostline.resources import CallInfo
 from hostline.server.access import Manager
 from hostline.server.twilio import signed_fields
 from hostline.sessions.config import E164, Owner, SessionConfig
 from hostline.sessions.manager import SessionManager
 from hostline.sessions.session import Session
-from hostline.sessions.text_length import MAX_TEXT_CHARS, clip
-from hostline.texting import HELP_WORDS, START_WORDS, STOP_WORDS
+from hostline.sessions.texting import HELP_WORDS, START_WORDS, STOP_WORDS
+from hostline.support.errors import HostlineError
+from hostline.support.text_length import MAX_TEXT_CHARS, clip
 from restaurant.books import Books
 from restaurant.house import House
 from restaurant.limits.caps import OverLimit

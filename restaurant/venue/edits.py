@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from filelock import FileLock
 
-from hostline.errors import Conflict, InvalidRequest
+from hostline.support.errors import Conflict, InvalidRequest
 
 Contents = Mapping[str, bytes | None]
 """By each file's path within the folder. None is a file that is not there."""

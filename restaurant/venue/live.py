@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Generic, TypeVar
 from zipfile import BadZipFile, ZipFile
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 
 ValueT = TypeVar("ValueT")
 Stamp = list[tuple[str, int, int, int]]

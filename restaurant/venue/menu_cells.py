@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 
-from hostline.errors import HostlineError
-from hostline.sheets import Row
+from hostline.support.errors import HostlineError
+from hostline.support.sheets import Row
 from restaurant.venue.hours import Service, parse_times
 from restaurant.venue.money import parse_cents
 

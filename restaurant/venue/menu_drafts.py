@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from hostline.errors import HostlineError, InvalidRequest
-from hostline.files import read_text
-from hostline.sheets import read_cells
+from hostline.support.errors import HostlineError, InvalidRequest
+from hostline.support.files import read_text
+from hostline.support.sheets import read_cells
 from restaurant.venue import modifier_file
 from restaurant.venue.edits import Contents
 from restaurant.venue.menu import Menu

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hostline.errors import HostlineError
-from hostline.sheets import Row, heading, read_sheet
+from hostline.support.errors import HostlineError
+from hostline.support.sheets import Row, heading, read_sheet
 from restaurant.venue.menu import Item, Menu, ModifierGroup, Option, Variation
 from restaurant.venue.menu_cells import (
     Report,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hostline.sheets import Row, read_sheet
+from hostline.support.sheets import Row, read_sheet
 from restaurant.venue.menu import ModifierGroup, Option
 from restaurant.venue.menu_cells import NOTHING, Report, allergens_in, cents_in, list_in, name_in, unread_columns
 

@@ -27,10 +27,10 @@ from pydantic import (
     model_validator,
 )
 
-from hostline.errors import HostlineError
-from hostline.files import TomlFile, explain
 from hostline.language import parse_phone, phone_region
-from hostline.urls import HttpUrlText
+from hostline.support.errors import HostlineError
+from hostline.support.files import TomlFile, explain
+from hostline.support.urls import HttpUrlText
 from restaurant.venue.hours import Hours
 
 SAMPLE_VENUE = Path(__file__).parent / "sample"

@@ -11,7 +11,7 @@ from typing import Any
 import tomlkit
 from tomlkit.container import Container
 
-from hostline.errors import HostlineError, InvalidRequest
+from hostline.support.errors import HostlineError, InvalidRequest
 from restaurant.venue.hours import WEEKDAYS, Service, days_in
 from restaurant.venue.profile import Venue, load_venue, profile_file
 

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from hostline.cli.commands import commands
-from hostline.settings import Settings
+from hostline.support.settings import Settings
 from restaurant.orders.order import OrderLine, OrderRequest
 from restaurant.staff.exports import EXPORTS
 from tests.restaurant.racer import open_books

@@ -109,7 +109,7 @@ async def test_check_asks_each_vendor_once_with_the_apps_tools_and_voices_and_wa
     voices = {body["voice"]["id"] for body in cartesia.requests}
     assert len(voices) == 2
     assert "gruff" in voices
-    assert all(0 < server.ledger["audio_seconds"] < 1 for server in (deepgram, assemblyai, openai))
+    assert all(0 < server.lease["audio_seconds"] < 1 for server in (deepgram, assemblyai, openai))
 
 
 async def test_check_gives_each_vendors_reason_and_no_key(shop):
@@ -136,4 +136,4 @@ async def test_check_finds_all_well_with_the_restaurant_on_the_usual_vendors():
         done = await run("check", **settings_for(deepgram=ear, openai=model, cartesia=voice))
     assert done.stdout.endswith("All is well.\n"), done.stderr
     assert "Juniper Table" in ear.requests[0]["keyterm"]
-    assert model.ledger["requests"] == 1
+    assert model.lease["requests"] == 1

@@ -1,4 +1,4 @@
-from hostline.compat.room_attributes import ATTRIBUTE_AGENT_NAME, TOPIC_TRANSCRIPTION, caption_attributes
+from hostline.compat.rooms import ATTRIBUTE_AGENT_NAME, TOPIC_TRANSCRIPTION, caption_attributes
 
 
 def test_livekit_still_uses_the_names_that_frontends_know():

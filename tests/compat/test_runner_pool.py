@@ -3,7 +3,7 @@ import threading
 
 from livekit.agents import AgentServer, JobExecutorType
 
-from hostline.compat.runner_pool import stop_starting_runners
+from hostline.compat.rooms import stop_starting_runners
 from tests.serving import until
 
 

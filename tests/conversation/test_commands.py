@@ -203,7 +203,7 @@ async def test_the_offline_model_finishes_a_booking_that_a_hosted_one_began(driv
     result = await converse(session, *BOOKING)
     [row] = booked(manager)
     assert (row["date"], row["time"], row["party_size"], row["name"]) == (FRIDAY, "19:30", 4, "Maria Lopez")
-    assert (model.ledger["requests"], result.session.metrics.error_count) == (3, 1)
+    assert (model.lease["requests"], result.session.metrics.error_count) == (3, 1)
 
 
 async def test_the_offline_model_reads_out_a_search_that_a_hosted_one_could_not_word(driven):

@@ -140,7 +140,7 @@ async def test_run_retries_and_reports_the_whole_task():
         report = json.loads(done.stdout)
         assert (done.returncode, report["output"], report["completed"], report["turns"]) == (0, "It is ready.", True, 2)
         assert [message["role"] for message in report["messages"]] == ["user", "agent"]
-        assert report["usage"]["input_tokens"] == model.ledger["input_tokens"]
+        assert report["usage"]["input_tokens"] == model.lease["input_tokens"]
 
         model.fail(Fault.UNAUTHORIZED, times=None)
         done = await asyncio.to_thread(run_hostline, *arguments, **variables, HOSTLINE_LLM="openai")

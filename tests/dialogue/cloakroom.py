@@ -4,8 +4,8 @@ from pydantic import Field
 
 from hostline import App, Question, Userdata
 from hostline.conversation.commands import command_tool
-from hostline.conversation.deciding import decide, reply_to
 from hostline.conversation.dialogue_agent import DialogueAgent
+from hostline.conversation.dialogue_turn import decide, reply_to
 from hostline.dialogue import Answer, Asked, Command, Flow, Prompt, Rules, State, Task, Write
 
 

@@ -6,13 +6,13 @@ from uuid import uuid4
 from sqlalchemy import delete
 
 from agents.host import Host
-from hostline.clock import Clock
 from hostline.dialogue import Answer, NotWritten, Write, Written, step
-from hostline.errors import HostlineError
 from hostline.resources import CallInfo, Resources
-from hostline.settings import Settings
 from hostline.store import Database
 from hostline.store.migrate import RUNTIME_MIGRATIONS
+from hostline.support.clock import Clock
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 from restaurant.dialogue.commands import AddDish, BookTable, NoteGuest, OrderDetails
 from restaurant.dialogue.facts import Facts, Manner
 from restaurant.dialogue.record import awaiting, order_draft, reservation_draft

@@ -10,8 +10,8 @@ import pytest
 
 from hostline import App, Question, Reply, SessionConfig, load_app, tool
 from hostline.conversation import caller_agreed
-from hostline.providers.failover.speaking import stored_clips
-from hostline.providers.local.piper_files import locate
+from hostline.providers.failover.tts import stored_clips
+from hostline.providers.local.piper import locate
 from restaurant.dialogue.english import LOCALES
 from restaurant.venue import SAMPLE_VENUE
 from tests.good_model import FRIDAY, NO, YES, guest, steer, table

@@ -3,7 +3,7 @@ import pytest
 from hostline import Settings
 from hostline.knowledge import Library
 from hostline.knowledge.topics import Topics
-from hostline.providers.local.embeddings import Embedder
+from hostline.models.embeddings import Embedder
 
 FAQ = """\
 question,answer

@@ -76,7 +76,7 @@ def test_passages_for_a_model_follow_the_threshold_more_leniently(knowledge, ope
 
 
 def test_topics_are_embedded_once_and_again_when_their_examples_change(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("hostline.providers.local.cache.models_folder", lambda: tmp_path / "models")
+    monkeypatch.setattr("hostline.models.files.models_folder", lambda: tmp_path / "models")
     monkeypatch.setattr(topics, "EXAMPLES", tmp_path / "topics.txt")
     for examples in ("dogs | cats", "dogs | cats", "parrots"):
         topics.EXAMPLES.write_text(f"# A comment.\npets: {examples}\n")

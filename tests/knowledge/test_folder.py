@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from hostline.errors import HostlineError
 from hostline.knowledge import folder as folder_module
 from hostline.knowledge import scan, without_names
+from hostline.support.errors import HostlineError
 
 BIKES = "# Bicycles\nThere is a rack by the door.\n"
 
@@ -119,7 +119,7 @@ def test_closing_stops_a_build_and_the_next_one_goes_on_from_there(open_knowledg
 PROCESS = """
 import sys, time, numpy, pathlib
 from hostline.knowledge import Knowledge
-from hostline.settings import Settings
+from hostline.support.settings import Settings
 
 class Slow:
     name = "slow"

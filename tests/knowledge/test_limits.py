@@ -11,11 +11,11 @@ from openpyxl import Workbook
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from hostline import confined
 from hostline.cli.check import run_check
-from hostline.errors import HostlineError
 from hostline.knowledge import readers
-from hostline.sheets import read_sheet
+from hostline.support import processes as confined
+from hostline.support.errors import HostlineError
+from hostline.support.sheets import read_sheet
 from restaurant.venue import SAMPLE_VENUE
 from tests.support import ROOT
 

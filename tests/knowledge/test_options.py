@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from hostline.errors import HostlineError
 from hostline.knowledge import stores
+from hostline.support.errors import HostlineError
 from tests.loopback import Fault, OpenAI, scripted
 
 

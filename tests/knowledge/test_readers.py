@@ -100,7 +100,7 @@ def test_a_link_gives_only_its_words(read):
 def test_a_large_text_is_read_under_the_limits(read, monkeypatch):
     text = PLAIN + "<!--" + " " * readers.MAX_UNCONFINED_BYTES + "-->"
     assert read("a.md", text) == PAIRS
-    monkeypatch.setattr("hostline.confined.WAIT_S", 0)
+    monkeypatch.setattr("hostline.support.processes.WAIT_S", 0)
     with pytest.raises(Unreadable, match="not read within"):
         read("a.md", text)
 

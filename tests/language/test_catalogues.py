@@ -8,11 +8,11 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 from hostline.conversation.redaction import CARD_MARK, redact_cards
-from hostline.errors import HostlineError
 from hostline.language import Languages, say_date, say_digits, say_list, say_phone, say_time
 from hostline.language import catalogue as catalogues
 from hostline.language.basic_words import plain_answer, with_digits
 from hostline.language.catalogue import placeholders
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.english import LOCALES, Lines
 from restaurant.dialogue.english.values import dish
 from restaurant.orders.order import OrderLine

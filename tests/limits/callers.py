@@ -9,7 +9,7 @@ from dataclasses import replace
 from uuid import uuid4
 
 from hostline.resources import CallInfo
-from hostline.settings import Settings
+from hostline.support.settings import Settings
 from restaurant.dialogue.commands import BookTable, NoteGuest
 from restaurant.limits.caps import OverLimit
 from restaurant.reservations.reservation import Booking

@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import select
 
 from hostline.dialogue import step
-from hostline.errors import HostlineError
 from hostline.resources import CallInfo
+from hostline.support.errors import HostlineError
 from restaurant.dialogue.commands import AddDish, BookTable, LookUp, NoteGuest, OrderDetails, TellStaff
 from restaurant.dialogue.effects import Transfer
 from restaurant.dialogue.facts import Facts

@@ -70,7 +70,7 @@ class Cartesia(Server):
         outage = self.schedule.for_work()
         if outage.status:
             return self.refusal(outage)
-        self.ledger["characters"] += len(body["transcript"])
+        self.lease["characters"] += len(body["transcript"])
         pcm = b"" if outage.fault in UNANSWERED else await self.speech(body)
         malformed = outage.fault is Fault.MALFORMED
         async with streaming(request, "text/html" if malformed else "audio/pcm", outage.fault) as response:
@@ -124,7 +124,7 @@ class _Context:
 
     def add(self, body):
         if not self._outage.status:
-            self._server.ledger["characters"] += len(body["transcript"])
+            self._server.lease["characters"] += len(body["transcript"])
         self.closed = not body.get("continue")
         self._inputs.put_nowait(body)
 

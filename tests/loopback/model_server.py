@@ -68,7 +68,7 @@ class ModelServer(Server):
         raise NotImplementedError
 
     def prompt_usage(self, body):
-        """The prompt's cost, under the ledger's names."""
+        """The prompt's cost, under the lease's names."""
         raise NotImplementedError
 
     def events(self, body, parts, usage):
@@ -93,7 +93,7 @@ class ModelServer(Server):
 
         # The prompt is owed from here on, however soon the client leaves.
         usage = self.prompt_usage(body)
-        self.ledger.update(usage, requests=1)
+        self.lease.update(usage, requests=1)
         first_token_at += self.uncached_token_s * (usage.get("input_tokens", 0) - usage.get("cached_tokens", 0))
         events = [self.garbage]
         if outage.fault not in UNANSWERED:
@@ -106,7 +106,7 @@ class ModelServer(Server):
                 if event.is_token:
                     await sleep_until(due)
                     due += 1 / self.tokens_per_s
-                    self.ledger["output_tokens"] += 1
+                    self.lease["output_tokens"] += 1
                 await response.write(event.encode())
         return response
 

@@ -131,7 +131,7 @@ class OpenAI(ModelServer):
             self.check_model(form["model"])
         except BadRequest as error:
             return self.error_response(error.status, str(error))
-        self.ledger["audio_seconds"] += soundfile.info(io.BytesIO(form["file"].file.read())).duration
+        self.lease["audio_seconds"] += soundfile.info(io.BytesIO(form["file"].file.read())).duration
         return await self.send_json(request, {"text": self.transcript}, self.schedule.for_work())
 
     async def _speak(self, request):
@@ -147,7 +147,7 @@ class OpenAI(ModelServer):
         outage = self.schedule.for_work()
         if outage.status:
             return self.refusal(outage)
-        self.ledger["characters"] += len(body["input"])
+        self.lease["characters"] += len(body["input"])
         samples, mp3 = np.frombuffer(tone(body["input"][:10], SPEECH_RATE), "<i2"), io.BytesIO()
         soundfile.write(mp3, samples, SPEECH_RATE, format="MP3")
         if body.get("stream_format") != "sse":
@@ -169,7 +169,7 @@ class OpenAI(ModelServer):
         outage = self.schedule.for_work()
         used = sum(map(count_tokens, texts))
         if not outage.status:
-            self.ledger.update(input_tokens=used, requests=1)
+            self.lease.update(input_tokens=used, requests=1)
         data = [
             {"object": "embedding", "index": index, "embedding": _embedding(text, body)}
             for index, text in enumerate(texts)

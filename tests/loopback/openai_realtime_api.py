@@ -161,7 +161,7 @@ class Connection:
             "input_tokens": count_tokens(json.dumps(self._items)),
             "output_tokens": sum(count_tokens(part.text) for part in parts),
         }
-        server.ledger.update(used)
+        server.lease.update(used)
         usage = used | {"total_tokens": sum(used.values())}
         return await self.send("response.done", response=response | {"status": "completed", "usage": usage})
 

@@ -1,4 +1,4 @@
-"""What the loopback servers share: listening, keys, the ledger, and answering with a fault."""
+"""What the loopback servers share: listening, keys, the lease, and answering with a fault."""
 
 import asyncio
 import inspect
@@ -26,7 +26,7 @@ class Server:
     def __init__(self):
         self.api_key = f"loopback-{type(self).__name__.lower()}-key-{secrets.token_hex(8)}"
         self.requests = []
-        self.ledger = Counter()
+        self.lease = Counter()
         self.schedule = Schedule()
         self._handlers = set()
         self._mistakes = []

@@ -40,7 +40,7 @@ async def test_utterances_are_found_timed_and_billed(http):
     assert (first.text, last.text) == (LINE, "At seven.")
     assert first.end_time - first.start_time == pytest.approx(0.6)
     assert last.start_time - first.start_time == pytest.approx(1.1)
-    assert server.ledger["audio_seconds"] == pytest.approx(len(pcm) / 2 / RATE)
+    assert server.lease["audio_seconds"] == pytest.approx(len(pcm) / 2 / RATE)
 
 
 async def test_turns_grow_until_the_endpoint_is_forced(http):
@@ -64,7 +64,7 @@ async def test_a_wrong_key_closes_the_socket(http):
     async with AssemblyAI(in_order([LINE])) as server, listen(server, http, SPEECH, key="wrong") as stream:
         with pytest.raises(APIStatusError) as caught:
             await heard(stream)
-    assert caught.value.status_code == 1008 and not server.ledger
+    assert caught.value.status_code == 1008 and not server.lease
 
 
 @pytest.mark.parametrize("fault", [Fault.HANG, Fault.STALL, Fault.MALFORMED])

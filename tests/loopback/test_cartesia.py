@@ -41,14 +41,14 @@ async def test_sentences_continue_one_context(http):
     words = [word for frame in frames for word in frame.userdata.get("lk.timed_transcripts", [])]
     assert "".join(words).split() == f"{LINE} {second}".split()
     assert [body["continue"] for body in server.requests] == [True, True, False]
-    assert server.ledger["characters"] == sum(len(body["transcript"]) for body in server.requests)
+    assert server.lease["characters"] == sum(len(body["transcript"]) for body in server.requests)
 
 
 async def test_bytes_endpoint(http):
     async with connected(http) as (server, voice):
         frame = await voice.synthesize(LINE, conn_options=OPTIONS).collect()
         assert pcm([frame]).startswith(tone(LINE, 24_000))
-        assert server.ledger["characters"] == len(LINE)
+        assert server.lease["characters"] == len(LINE)
         for fault, error in [(Fault.DROP, APIConnectionError), (Fault.RATE_LIMITED, APIStatusError)]:
             server.fail(fault)
             with pytest.raises(error):
@@ -100,4 +100,4 @@ async def test_a_cancelled_context_is_silent_but_billed(http):
             await socket.send_json(body | {"context_id": "c", "transcript": LINE, "pitch": 2})
             assert "pitch" in (await socket.receive_json())["error"]
     assert (reply["type"], reply["context_id"], reply["status_code"]) == ("error", "b", 400)
-    assert server.ledger["characters"] == len(LINE)
+    assert server.lease["characters"] == len(LINE)

@@ -44,7 +44,7 @@ async def test_utterances_are_found_timed_and_billed(http):
     assert (first.text, last.text) == (LINE, "At seven.")
     assert first.end_time - first.start_time == pytest.approx(0.6)
     assert last.start_time - first.start_time == pytest.approx(2.2)
-    assert server.ledger["audio_seconds"] == pytest.approx(len(pcm) / 2 / RATE)
+    assert server.lease["audio_seconds"] == pytest.approx(len(pcm) / 2 / RATE)
     assert server.requests[0]["model"] == "nova-3"
 
 
@@ -178,4 +178,4 @@ async def test_a_lasting_fault_refuses_every_handshake(http):
         for _ in range(2):
             with pytest.raises(APIStatusError, match="401"):
                 await finals(listen(server, http, SPEECH))
-        assert not server.ledger
+        assert not server.lease

@@ -44,7 +44,7 @@ async def test_openai_messages_fit_the_sdk(http):
         models = await (await http.get(f"{server.url}/models", headers=headers(server))).json()
     chunks = [ChatCompletionChunk.model_validate(event, strict=True) for event in events]
     assert chunks[-2].choices[0].finish_reason == "tool_calls"
-    assert chunks[-1].usage.completion_tokens == server.ledger["output_tokens"]
+    assert chunks[-1].usage.completion_tokens == server.lease["output_tokens"]
     openai.types.Model.model_validate(models["data"][0])
 
 
@@ -62,7 +62,7 @@ async def test_anthropic_messages_fit_the_sdk(http):
     anthropic.types.ModelInfo.model_validate(models["data"][0])
     assert [block.type for block in message.content] == ["thinking", "text", "tool_use"]
     assert message.content[2].input == {"name": "Ada"}
-    assert server.ledger["cached_tokens"] == server.ledger["cache_write_tokens"] == 0
+    assert server.lease["cached_tokens"] == server.lease["cache_write_tokens"] == 0
 
 
 @pytest.mark.parametrize(("vendor", "call", "result"), [(OpenAI, CALL, RESULT), (Anthropic, USE, USED)])
@@ -76,7 +76,7 @@ async def test_calls_and_results_must_pair_up(http, vendor, call, result):
                 openai.types.ErrorObject.model_validate(body["error"])
             else:
                 anthropic.types.ErrorResponse.model_validate(body)
-        assert server.ledger["requests"] == 1
+        assert server.lease["requests"] == 1
 
 
 @pytest.mark.parametrize(

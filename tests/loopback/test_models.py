@@ -64,12 +64,12 @@ async def test_a_tool_round_trip_is_billed_as_reported(vendor):
     assert [json.loads(call.arguments) for call in first.tool_calls] == [{"name": "Ada"}, {"name": "Bo"}]
     assert [item.type for item in seen[1].chat_context().items] == [item.type for item in context.items]
     assert (list(seen[0].tools), seen[0].tool_choice) == (["book"], "auto")
-    assert server.ledger["input_tokens"] == first.usage.prompt_tokens + second.usage.prompt_tokens
-    assert server.ledger["cached_tokens"] == second.usage.prompt_cached_tokens > 0
+    assert server.lease["input_tokens"] == first.usage.prompt_tokens + second.usage.prompt_tokens
+    assert server.lease["cached_tokens"] == second.usage.prompt_cached_tokens > 0
     # Anthropic's plugin adds the opening token to a total that already includes it.
     overcount = 2 if vendor is Anthropic else 0
     reported = first.usage.completion_tokens + second.usage.completion_tokens
-    assert server.ledger["output_tokens"] == reported - overcount
+    assert server.lease["output_tokens"] == reported - overcount
 
 
 async def test_bad_json_arrives_untouched(vendor):
@@ -102,15 +102,15 @@ async def test_a_fault_reaches_the_plugin_once(vendor, fault, error, status, par
         assert (server.api_key in str(caught.value)) == (status == 401)
         assert bool(heard) == partial and heard != LINE
         assert (await ask(model).collect()).text == LINE
-        assert server.ledger["requests"] == (2 if status else 3)
+        assert server.lease["requests"] == (2 if status else 3)
 
 
 async def test_an_abandoned_answer_is_billed_as_far_as_it_got(vendor):
     async with connected(vendor, scripted([Say(LINE)]), tokens_per_s=0.01) as (server, model):
         async with ask(model) as stream:
             await anext(stream)
-        assert server.ledger["input_tokens"] > 0
-        assert server.ledger["output_tokens"] == 1
+        assert server.lease["input_tokens"] > 0
+        assert server.lease["output_tokens"] == 1
 
 
 async def test_a_script_that_runs_out_fails_the_test(vendor):

@@ -33,7 +33,7 @@ async def test_health_checks_see_only_lasting_faults(http, vendor, path, header,
         assert await check() == await check() == (429, "7")
         server.recover()
         assert await check() == (200, None)
-        assert not server.ledger and not server.requests
+        assert not server.lease and not server.requests
 
 
 async def test_shutdown_ends_hung_work(http):

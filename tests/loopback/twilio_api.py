@@ -6,7 +6,7 @@ from email.utils import format_datetime
 
 from aiohttp import BasicAuth, web
 
-from hostline.clock import wall_time
+from hostline.support.clock import wall_time
 from tests.loopback.server import Server
 
 ACCOUNT = "AC" + "0" * 32

@@ -142,7 +142,7 @@ class Stream:
 
     def hear(self, pcm):
         server = self.server
-        server.ledger["audio_seconds"] += len(pcm) / 2 / self.rate
+        server.lease["audio_seconds"] += len(pcm) / 2 / self.rate
         for event, utterance in self.finder.push(pcm):
             if event == "start":
                 self._outage, self._words_due = server.schedule.for_work(), 0

@@ -8,7 +8,7 @@ import pytest
 import soundfile
 from playwright.async_api import expect
 
-from hostline.store.refusals import RefusalStore
+from hostline.store.providers import RefusalStore
 from restaurant.orders.order import OrderLine, OrderRequest
 from tests.browser import PATIENCE_MS, needs_chromium
 from tests.pages.staff import arrival, open_tab, press, sign_in, watched

@@ -10,9 +10,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from hostline.errors import HostlineError, InvalidRequest
 from hostline.knowledge import readers
 from hostline.knowledge.passages import MAX_PASSAGE_CHARS
+from hostline.support.errors import HostlineError, InvalidRequest
 from restaurant.venue.hours import Hours, days_in, parse_times
 from restaurant.venue.menu_drafts import as_csv, grid_of, understood
 from restaurant.venue.money import parse_cents, show_cents

@@ -5,7 +5,7 @@ from livekit.agents import llm
 
 from hostline import BaseAgent
 from hostline.offline import OfflineLLM
-from hostline.providers.attribution import attributed
+from hostline.providers.failover.model_request import attributed
 from tests.loopback import OpenAI, Say, scripted
 from tests.vendors import settings_for
 

@@ -10,13 +10,12 @@ import pytest
 from livekit import rtc
 from livekit.agents.stt import SpeechEventType
 
-from hostline.errors import HostlineError, InvalidRequest
 from hostline.providers.choice import choose
+from hostline.providers.cost import PriceList, Usage
 from hostline.providers.hosted import Hosted
-from hostline.providers.prices import PriceList
 from hostline.providers.probe import probe_vendor
-from hostline.providers.usage import Usage
-from hostline.settings import Settings
+from hostline.support.errors import HostlineError, InvalidRequest
+from hostline.support.settings import Settings
 from tests.loopback import AssemblyAI, Deepgram, in_order, tone
 
 RATE = 16_000

@@ -12,7 +12,7 @@ from livekit.plugins import cartesia, deepgram, openai, silero
 
 from hostline import App, BaseAgent, HostlineError, Reply, SessionConfig, SessionManager, Settings, load_app, tool
 from hostline.cli.check_vendors import try_vendors
-from hostline.errors import InvalidRequest
+from hostline.support.errors import InvalidRequest
 from tests.loopback import Call, Fault, OpenAI, OpenAIRealtime, Say, scripted
 from tests.support import booked, speech
 from tests.vendors import REQUEST, ROW, Guest, loopback_vendors, settings_for

@@ -1,8 +1,7 @@
 import pytest
 
-from hostline.providers.prices import PriceList
-from hostline.providers.usage import Usage
-from hostline.settings import Price
+from hostline.providers.cost import PriceList, Usage
+from hostline.support.settings import Price
 
 TOKENS = Usage(input_tokens=100_000, cache_read_tokens=40_000, output_tokens=10_000)
 

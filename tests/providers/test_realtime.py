@@ -98,7 +98,7 @@ async def test_it_hears_a_whole_booking_and_answers_a_question_in_its_own_voice(
     read_back = next(line for line in said(session) if "David Chen" in line and line.endswith("?"))
     assert read_back in [message.text for message in model.asked[-1].messages]
     [used] = [line for line in session.record.cost.usage if line.stage == "llm"]
-    assert (used.input_tokens, used.cost) == (model.ledger["input_tokens"], None)
+    assert (used.input_tokens, used.cost) == (model.lease["input_tokens"], None)
     await eventually(lambda: not connection.is_open)
 
 

@@ -12,13 +12,11 @@ from livekit.plugins import anthropic
 from pydantic import Field
 
 from hostline import App, SessionConfig, Settings, tool
-from hostline.providers.choice import PROVIDERS, VENDORS, Choice
-from hostline.providers.defaults import model_of
+from hostline.providers.choice import PROVIDERS, VENDORS, Choice, model_of
+from hostline.providers.cost import PriceList, Usage
 from hostline.providers.failover.supervisor import ONE_TRY
 from hostline.providers.hosted import Hosted
-from hostline.providers.prices import PriceList
 from hostline.providers.trial import open_trials
-from hostline.providers.usage import Usage
 from tests.loopback import Anthropic, Call, Deepgram, OpenAI, Say, scripted
 from tests.loopback.openai_rules import CHAT, check_reasoning_effort
 from tests.support import ROOT, converse

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hostline.conversation.stock_lines import CUT_OFF
-from hostline.rooms.names import room_for
+from hostline.worker.room_session import room_for
 from tests.postgres import needs_postgres, postgres_server
 from tests.rooms import RoomCaller, livekit_server, needs_livekit, worker
 from tests.serving import Server, until

@@ -9,11 +9,11 @@ import pytest
 from livekit import api
 
 from hostline.conversation.stock_lines import CUT_OFF
-from hostline.rooms.names import room_for
+from hostline.worker.room_session import room_for
 from tests.rooms import RoomCaller, is_agent, livekit_server, needs_livekit, worker
 from tests.serving import Server, until
 from tests.support import transcribe
-from tests.telephony.exchange import client
+from tests.worker.exchange import client
 
 pytestmark = [pytest.mark.slow, needs_livekit]
 

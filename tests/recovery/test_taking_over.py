@@ -8,8 +8,8 @@ import soundfile
 
 from hostline import SessionConfig
 from hostline.conversation.stock_lines import CUT_OFF
-from hostline.errors import SessionBusy
 from hostline.store import sessions as session_store
+from hostline.support.errors import SessionBusy
 from hostline.transports.line import TransportLine
 from tests.spoken import Phone, eventually
 from tests.support import EVERY_DETAIL, booked
@@ -35,7 +35,7 @@ async def first(manager):
 @pytest.fixture
 def take_over(open_manager, monkeypatch):
     async def kill_and_answer(session):
-        await session._ledger.save()
+        await session._lease.save()
         await session.abandon()
         monkeypatch.setattr(session_store, "SILENCE", timedelta(0))
         return await answer(await open_manager(), session.id)
@@ -87,11 +87,11 @@ async def test_a_line_that_was_cut_short_is_said_in_full(first, take_over, manag
 
 async def test_a_yes_whose_booking_was_committed_but_not_recorded_books_once(first, take_over, manager):
     await first.session.send_text(EVERY_DETAIL)
-    ledger, before = first.session._ledger, first.session.snapshot.model_copy(deep=True)
+    lease, before = first.session._lease, first.session.snapshot.model_copy(deep=True)
     await first.session.send_text("yes")
     items = first.session.snapshot.history["items"]
     called_at = max(at for at, item in enumerate(items) if item["type"] == "function_call")
-    ledger.before_save = lambda: None
+    lease.before_save = lambda: None
     first.session.snapshot.history["items"] = items[: called_at + 1]
     first.session.snapshot.userdata = before.userdata
     second = await take_over(first.session)
@@ -119,7 +119,7 @@ async def test_the_recording_keeps_the_first_part(manager, take_over):
     await asyncio.sleep(4)
     path = manager.runtime.recording_path(first.session.id)
     cut_short = path.read_bytes()
-    await first.session._ledger.save()
+    await first.session._lease.save()
     await first.session.abandon()
     whole_s = soundfile.info(path).duration
     path.write_bytes(cut_short)

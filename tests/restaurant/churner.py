@@ -5,8 +5,8 @@ from contextlib import suppress
 from random import Random
 from uuid import uuid4
 
-from hostline.errors import HostlineError
-from hostline.settings import Settings
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 from restaurant.reservations.reservation import Booking
 from tests.restaurant.racer import open_book
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from hostline.settings import Settings
+from hostline.support.settings import Settings
 from restaurant.venue import SAMPLE_VENUE
 from tests.restaurant.racer import open_books
 

@@ -3,11 +3,11 @@
 import sys
 from datetime import date, time
 
-from hostline.clock import Clock
 from hostline.resources import Resources
-from hostline.settings import Settings
 from hostline.store import Database
 from hostline.store.migrate import RUNTIME_MIGRATIONS
+from hostline.support.clock import Clock
+from hostline.support.settings import Settings
 from restaurant.books import Books
 from restaurant.reservations.reservation import Booking, Unavailable
 from restaurant.tables import MIGRATIONS

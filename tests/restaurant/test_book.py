@@ -5,7 +5,7 @@ from datetime import date, time
 
 import pytest
 
-from hostline.settings import Settings
+from hostline.support.settings import Settings
 from restaurant.reservations.reservation import Booking, Unavailable
 from tests.restaurant.racer import open_book
 from tests.support import write_venue

@@ -12,11 +12,11 @@ from typer.testing import CliRunner
 
 from hostline import App, SessionConfig, SessionManager, Settings, load_app
 from hostline.cli.commands import commands
-from hostline.errors import InvalidRequest, SessionEnded, SessionNotFound
 from hostline.language import say_digits
 from hostline.server.api import create_api
 from hostline.server.auth import Principal
 from hostline.store import database as database_module
+from hostline.support.errors import InvalidRequest, SessionEnded, SessionNotFound
 from restaurant.orders.order import OrderLine, OrderRequest
 from restaurant.reservations.reservation import Booking
 from tests.restaurant.racer import open_books

@@ -4,8 +4,8 @@ from datetime import date, datetime, time
 
 import pytest
 
-from hostline.errors import Conflict
-from hostline.settings import Settings
+from hostline.support.errors import Conflict
+from hostline.support.settings import Settings
 from restaurant.orders.order import OrderLine, OrderRefused, OrderRequest
 from restaurant.reservations.reservation import Booking
 from restaurant.staff.board import read_board

@@ -6,10 +6,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from hostline.errors import HostlineError
 from hostline.resources import CallInfo
-from hostline.settings import Settings
 from hostline.store import Database, Migrations
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 from restaurant.reservations.reservation import Booking
 from restaurant.tables import MIGRATIONS, metadata
 from tests.restaurant.racer import open_books

@@ -4,8 +4,8 @@ import io
 import pytest
 from openpyxl import Workbook
 
-from hostline.errors import HostlineError
-from hostline.sheets import MAX_BYTES, MAX_ROWS
+from hostline.support.errors import HostlineError
+from hostline.support.sheets import MAX_BYTES, MAX_ROWS
 from restaurant.venue.menu import Item, ModifierGroup, Option, Variation
 from restaurant.venue.menu_files import load_menu
 from restaurant.venue.money import parse_cents

@@ -4,10 +4,10 @@ import datetime as dt
 
 import pytest
 
-from hostline.errors import HostlineError
-from hostline.files import read_text
 from hostline.knowledge.web_page import blocks
 from hostline.language import speakable
+from hostline.support.errors import HostlineError
+from hostline.support.files import read_text
 from restaurant.summary import warnings_for
 from restaurant.venue import SAMPLE_VENUE, load_venue
 from restaurant.venue.menu_files import load_menu

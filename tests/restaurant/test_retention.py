@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, time
 import pytest
 from sqlalchemy import select
 
-from hostline.settings import Settings
 from hostline.store import Database
 from hostline.store.tables import outbox
+from hostline.support.settings import Settings
 from restaurant.guests import inbox, retention
 from restaurant.orders.order import OrderLine, OrderRequest
 from restaurant.reservations.reservation import Booking

@@ -7,7 +7,7 @@ from datetime import date, time
 import pytest
 
 from hostline import SessionConfig, Settings
-from hostline.errors import HostlineError, InvalidRequest
+from hostline.support.errors import HostlineError, InvalidRequest
 from restaurant.reservations.reservation import Booking
 from tests.restaurant.racer import open_books
 from tests.support import EVERY_DETAIL, VENUE, run_hostline, write_venue

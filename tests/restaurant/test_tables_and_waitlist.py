@@ -9,8 +9,8 @@ from uuid import uuid4
 
 import pytest
 
-from hostline.clock import Clock
-from hostline.settings import Settings
+from hostline.support.clock import Clock
+from hostline.support.settings import Settings
 from restaurant.orders.order import OrderLine, OrderRefused, OrderRequest
 from restaurant.reservations.reservation import Booking, Unavailable
 from tests.restaurant.racer import open_books

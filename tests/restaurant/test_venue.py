@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 from restaurant.venue import SAMPLE_VENUE, load_venue, venue_folders
 from tests.support import VENUE, write_venue
 

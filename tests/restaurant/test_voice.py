@@ -2,7 +2,7 @@ import pytest
 
 from agents.greeter import Greeter
 from hostline import SessionConfig
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 from restaurant.venue import load_venue
 from tests.support import VENUE, write_venue
 from tests.vendors import Guest, loopback_vendors

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from twilio.request_validator import RequestValidator
 from websockets import ConnectionClosed, connect
 
-from hostline.mulaw import decode_mulaw, encode_mulaw
 from hostline.server.twilio import is_signed
+from hostline.support.audio import decode_mulaw, encode_mulaw
 from tests.serving import Server, until
 from tests.support import VENUE, speech, transcribe, write_venue
 

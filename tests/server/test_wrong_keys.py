@@ -8,13 +8,13 @@ import httpx
 import pytest
 from sqlalchemy import select
 
-from hostline.clock import wall_time
 from hostline.server.api import create_api
 from hostline.server.auth import Principal
 from hostline.server.key_throttle import LOG_LINES_PER_MINUTE, PERIOD, KeyThrottle
 from hostline.store import StoreError
 from hostline.store.tables import wrong_keys
 from hostline.store.wrong_keys import WrongKeys
+from hostline.support.clock import wall_time
 from tests.serving import KEY
 
 ALLOWED = 10

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from hostline.mulaw import decode_mulaw, encode_mulaw
-from hostline.sessions.keypad_tones import COLUMNS_HZ, ROWS_HZ, has_keypad_tone
+from hostline.support.audio import decode_mulaw, encode_mulaw
+from hostline.voice.recording import COLUMNS_HZ, ROWS_HZ, has_keypad_tone
 from tests.spoken import Phone, now, voiced
 from tests.support import transcribe
 

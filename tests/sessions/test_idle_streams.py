@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import event
 
 from hostline.server.api import create_api
-from hostline.server.streams import KEEPALIVE_S
+from hostline.server.limits import KEEPALIVE_S
 from hostline.sessions.runtime import VERSIONS_POLL_S
 from hostline.store import StoreError
 from hostline.store.watch import KEYS_PER_READ, Watch

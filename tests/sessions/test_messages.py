@@ -11,11 +11,11 @@ from sqlalchemy import select, update
 
 from hostline import App, HostlineError, Owner, SessionConfig, SessionManager, Settings, load_app
 from hostline.backup.saving import back_up
-from hostline.clock import wall_time
 from hostline.store import Database, Migrations
 from hostline.store.messages import Messages
 from hostline.store.migrate import RUNTIME_MIGRATIONS
 from hostline.store.tables import caller_messages, outbox
+from hostline.support.clock import wall_time
 from tests.loopback import OpenAI
 from tests.loopback.brains import scripted
 from tests.loopback.chat import Call

@@ -3,7 +3,7 @@
 import pytest
 
 from hostline import App, RunReport, SessionConfig, tool
-from hostline.errors import InvalidRequest
+from hostline.support.errors import InvalidRequest
 from tests.loopback import OpenAI
 from tests.loopback.brains import scripted
 from tests.loopback.chat import Call, Say

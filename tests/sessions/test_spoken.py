@@ -5,10 +5,10 @@ import pytest
 import soundfile
 
 from hostline import App, SessionConfig, SessionManager, load_app, tool
-from hostline.errors import InvalidRequest, SessionBusy
-from hostline.sessions.recording import RECORDING_NOTICE
 from hostline.sessions.session import OUT_OF_TIME
-from hostline.turns.floor import CUTTING_IN
+from hostline.support.errors import InvalidRequest, SessionBusy
+from hostline.voice.floor import CUTTING_IN
+from hostline.voice.recording import RECORDING_NOTICE
 from tests.serving import PATIENCE_S, until
 from tests.support import EVERY_DETAIL, booked, speech, transcribe
 

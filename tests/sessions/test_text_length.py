@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from hostline.errors import InvalidRequest
 from hostline.server.api import create_api
 from hostline.server.audio import CONTROL
 from hostline.server.auth import Principal
 from hostline.sessions.config import MAX_PROMPT_CHARS, MAX_TEXT_CHARS
-from hostline.sessions.text_length import clip
+from hostline.support.errors import InvalidRequest
+from hostline.support.text_length import clip
 from tests.loopback.twilio_api import Twilio
 from tests.spoken import Phone
 from tests.support import VENUE, write_venue

@@ -11,10 +11,10 @@ from contextlib import closing
 import pytest
 
 from hostline import App, Owner, SessionConfig, load_app, tool
-from hostline.errors import AtCapacity, InvalidRequest, SessionEnded, SessionNotFound
 from hostline.sessions.session import OUT_OF_TIME
 from hostline.sessions.turn_limit import TOO_SLOW
 from hostline.store import StoreError
+from hostline.support.errors import AtCapacity, InvalidRequest, SessionEnded, SessionNotFound
 from tests.serving import Receiver, until
 from tests.support import EVERY_DETAIL, ROOT, SPOKEN_BOOKING, booked, converse
 
@@ -241,7 +241,7 @@ async def test_a_tool_that_finishes_while_the_session_ends_is_in_the_record(open
     turn = asyncio.create_task(session.send_text("check my balance"))
     await anext(event async for event in session.events() if event.type == "tool_started")
     stopping = asyncio.create_task(session.stop())
-    await until(lambda: session._ledger.journal.snapshot.ended_at)
+    await until(lambda: session._lease.live_record.snapshot.ended_at)
     finish.set()
     await asyncio.gather(stopping, turn)
     (call,) = session.transcript[1].tool_calls

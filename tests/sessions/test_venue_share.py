@@ -2,8 +2,8 @@ import httpx
 import pytest
 
 from hostline import SessionConfig
-from hostline.errors import AtCapacity
 from hostline.server.api import create_api
+from hostline.support.errors import AtCapacity
 from hostline.transports import QueueTransport
 from tests.support import VENUE, write_venue
 

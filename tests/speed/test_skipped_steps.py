@@ -58,7 +58,7 @@ async def test_plain_turns_skip_the_model(hosted, model, shortcuts, model_calls)
     await converse(await manager.create(), *BOOKING)
     [row] = booked(manager)
     assert (row["date"], row["time"], row["party_size"], row["name"]) == (FRIDAY, "19:30", 4, "Maria Lopez")
-    assert model.ledger["requests"] in model_calls
+    assert model.lease["requests"] in model_calls
 
 
 @pytest.mark.parametrize(("turns", "answer"), [case[:2] for case in LESS_PLAIN])
@@ -76,16 +76,16 @@ async def test_a_shortcut_leaves_the_call_where_the_model_would(hosted, turns, a
 async def test_a_turn_that_the_tagger_is_unsure_of_goes_to_the_model(hosted, model, monkeypatch):
     session = await (await hosted()).create()
     await session.send_text(BOOKING[0])
-    before = model.ledger["requests"]
+    before = model.lease["requests"]
     monkeypatch.setattr(Reading, "confidence", SURE - 0.01)
     assert (await session.send_text("Friday")).session.awaiting == "time"
-    assert model.ledger["requests"] == before + 1
+    assert model.lease["requests"] == before + 1
 
 
 @pytest.mark.parametrize("text", ["How was your day?", "The soup was cold last night", "I'd like a unicorn steak"])
 async def test_what_a_hosted_model_does_better_goes_to_it(hosted, model, text):
     await (await (await hosted()).create()).send_text(text)
-    assert model.ledger["requests"] == 1
+    assert model.lease["requests"] == 1
 
 
 async def test_an_operators_prompt_has_its_say_on_each_request_but_not_on_a_plain_answer(hosted, model):
@@ -93,16 +93,16 @@ async def test_an_operators_prompt_has_its_say_on_each_request_but_not_on_a_plai
     requests = []
     for text in (BOOKING[0], "Friday", "How much is the lasagna?"):
         await session.send_text(text)
-        requests.append(model.ledger["requests"])
+        requests.append(model.lease["requests"])
     assert requests == [1, 1, 2]
 
 
 async def test_a_turn_that_comes_with_instructions_goes_to_the_model(hosted, model):
     session = await (await hosted()).create()
     await session.send_text(BOOKING[0])
-    before = model.ledger["requests"]
+    before = model.lease["requests"]
     await session.send_text("Friday", context_preamble="Fridays are for members only.")
-    assert model.ledger["requests"] == before + 1
+    assert model.lease["requests"] == before + 1
 
 
 async def test_fixed_lines_are_made_once_across_processes_and_no_details_are_kept(open_manager):
@@ -171,8 +171,8 @@ async def test_a_wrong_guess_is_never_acted_on_and_its_tokens_are_in_the_cost(op
         await phone.session.stop()
     [turn] = (turn for turn in phone.session.transcript if turn.role == "user")
     assert len(turn.tool_calls) == 1 and phone.session.record.state["reservation"]["party_size"] == 6
-    assert model.ledger["requests"] > 1
-    assert f'"input_tokens": {model.ledger["input_tokens"]}' in json.dumps(
+    assert model.lease["requests"] > 1
+    assert f'"input_tokens": {model.lease["input_tokens"]}' in json.dumps(
         phone.session.record.cost.model_dump(mode="json")
     )
 

@@ -1,8 +1,8 @@
 import pytest
 
-from hostline.settings import Settings
 from hostline.store import Database
 from hostline.store.migrate import RUNTIME_MIGRATIONS
+from hostline.support.settings import Settings
 
 
 @pytest.fixture

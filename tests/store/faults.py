@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager, suppress
 import psycopg
 import pytest
 
-from hostline.settings import Settings
+from hostline.support.settings import Settings
 from tests.postgres import needs_postgres
 
 on_sqlite = pytest.mark.parametrize("engine", ["sqlite"], indirect=True)

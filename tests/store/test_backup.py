@@ -16,12 +16,12 @@ from typer.testing import CliRunner
 from hostline import SessionManager, Settings, load_app
 from hostline.backup.archive import DATABASE, MANIFEST
 from hostline.cli.commands import commands
-from hostline.clock import Clock
-from hostline.data_folder import operator_key
-from hostline.errors import HostlineError
 from hostline.resources import Resources
 from hostline.store import Database
 from hostline.store.migrate import RUNTIME_MIGRATIONS
+from hostline.support.clock import Clock
+from hostline.support.data_folder import operator_key
+from hostline.support.errors import HostlineError
 from restaurant.books import Books
 from restaurant.reservations.reservation import Booking
 from restaurant.tables import MIGRATIONS

@@ -4,12 +4,12 @@ from datetime import timedelta
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from hostline.clock import wall_time
-from hostline.settings import Settings
 from hostline.store import Database, Migrations, tables
 from hostline.store.migrate import RUNTIME_MIGRATIONS
 from hostline.store.passwords import StaffPasswords
 from hostline.store.revoked_tokens import KEPT_AFTER_EXPIRY, RevokedTokens
+from hostline.support.clock import wall_time
+from hostline.support.settings import Settings
 
 
 def test_an_earlier_database_gains_the_tables_and_keeps_its_passwords(engine, tmp_path):

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 import pytest
 from sqlalchemy import text
 
-from hostline.errors import HostlineError
 from hostline.store import Database, StoreError, counters
+from hostline.support.errors import HostlineError
 from tests.postgres import needs_postgres
 from tests.store.faults import frozen, on_postgres, on_sqlite, stopped
 

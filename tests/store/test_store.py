@@ -6,12 +6,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from hostline.clock import wall_time
 from hostline.store import Database, StoreError, counters, outbox, tables
 from hostline.store.call_log import CallLog
 from hostline.store.migrate import RUNTIME_MIGRATIONS
 from hostline.store.paging import position
 from hostline.store.sessions import Changes, SessionStore
+from hostline.support.clock import wall_time
 from restaurant import tables as restaurant_tables
 
 MINUTE = timedelta(minutes=1)

@@ -5,10 +5,10 @@ from datetime import date
 
 from sqlalchemy import text
 
-from hostline.settings import Settings
 from hostline.store import Database, Migrations
 from hostline.store.call_log import CallLog
 from hostline.store.migrate import RUNTIME_MIGRATIONS
+from hostline.support.settings import Settings
 from restaurant.tables import MIGRATIONS
 
 THEN = "2027-03-06 03:00:00.000000"

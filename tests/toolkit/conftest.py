@@ -7,7 +7,7 @@ from aiohttp.test_utils import TestServer
 from pydantic import TypeAdapter
 
 from hostline import App, BaseAgent, Userdata
-from hostline.toolkit.declarations import ToolDeclaration
+from hostline.support.tool_declarations import ToolDeclaration
 from hostline.toolkit.opening import open_tools
 
 

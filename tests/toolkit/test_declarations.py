@@ -5,7 +5,7 @@ import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from hostline import HostlineError, Settings
-from hostline.toolkit.declarations import ToolDeclaration
+from hostline.support.tool_declarations import ToolDeclaration
 from tests.support import ROOT
 from tests.toolkit.support import takes
 
@@ -68,5 +68,5 @@ def test_settings_read_them_and_never_show_a_key(tmp_path):
 
 
 def test_declarations_load_no_heavy_library():
-    code = "import sys, hostline.toolkit.declarations; print({'livekit', 'mcp', 'jsonschema'} & set(sys.modules))"
+    code = "import sys, hostline.support.tool_declarations; print({'livekit', 'mcp', 'jsonschema'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"

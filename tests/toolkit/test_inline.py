@@ -9,7 +9,7 @@ from livekit.agents import ToolError
 
 from hostline import App, SessionConfig
 from hostline.sessions.address_guard import AddressGuard
-from hostline.toolkit.declarations import HttpDeclaration, McpDeclaration
+from hostline.support.tool_declarations import HttpDeclaration, McpDeclaration
 from hostline.toolkit.opening import open_tools
 from tests.support import api_client, converse, token_for
 from tests.toolkit.support import LIBRARY_SERVER, call, takes

@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 from hostline import HostlineError, Settings
-from hostline.toolkit.declarations import CommandDeclaration, HttpDeclaration, McpDeclaration, PythonDeclaration
+from hostline.support.tool_declarations import CommandDeclaration, HttpDeclaration, McpDeclaration, PythonDeclaration
 from hostline.toolkit.opening import check_tools
 from tests.support import ROOT
 from tests.toolkit.support import LIBRARY_SERVER, call, takes

@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from hostline.errors import HostlineError
 from hostline.knowledge import Knowledge
+from hostline.support.errors import HostlineError
 from tests.good_model import WHOLE_BOOKING, YES, passages_in, table
 from tests.loopback import Call, OpenAI, Say
 from tests.support import EVERY_DETAIL, VENUE, booked, converse, write_venue

@@ -3,7 +3,7 @@
 import pytest
 
 from hostline import SessionConfig
-from hostline.errors import HostlineError
+from hostline.support.errors import HostlineError
 from tests.support import EVERY_DETAIL, booked, converse
 from tools.reminder import errand_for
 

@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from hostline.providers.local.whisper import WhisperModel
-from hostline.providers.prompting import listening_prompt
-from hostline.turns.expectation import YES_OR_NO
+from hostline.providers.local.whisper import WhisperModel, listening_prompt
+from hostline.voice.expectation import YES_OR_NO
 from tests.support import EVERY_DETAIL, booked, converse, speech
 
 TABLE = {"date": "2027-03-05", "time": "19:30", "party_size": 4, "name": "Maria Lopez", "phone": "+14155550132"}

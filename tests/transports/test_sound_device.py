@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from hostline.audio import resample
-from hostline.errors import HostlineError
 from hostline.providers.local.piper import PiperModel
+from hostline.support.audio import resample
+from hostline.support.errors import HostlineError
 from hostline.transports import sound_device
 from hostline.transports.sound_device import SoundDevice
 

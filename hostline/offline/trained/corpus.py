@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from hostline.errors import HostlineError
-from hostline.files import read_text
 from hostline.offline.trained.reading import NO_ROLE, Mark
+from hostline.support.errors import HostlineError
+from hostline.support.files import read_text
 
 ANY_QUESTION = "any"
 JOINED, UNDER_ANOTHER_QUESTION, UNPUNCTUATED, HESITANT, UNMARKED = 0.25, 0.25, 0.25, 0.1, 0.1

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hostline.providers.local.hub import download
+from hostline.models.files import download
 
 Weights = dict[str, NDArray[np.float32]]
 ATTENTION = ("attention.self.query", "attention.self.key", "attention.self.value")

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from hostline.errors import HostlineError
+from hostline.models.files import cached_folder
+from hostline.models.loading import LocalModel
 from hostline.offline.trained.merging import merge, read_weights
 from hostline.offline.trained.reading import Labels, Mark, Reading, Tokens, open_tokenizer, read_scores
-from hostline.providers.local.cache import cached_folder
-from hostline.providers.local.model import LocalModel
+from hostline.support.errors import HostlineError
 
 
 class _Network:

@@ -11,12 +11,12 @@ from safetensors.numpy import save
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from hostline.errors import HostlineError
 from hostline.offline.trained.corpus import ANY_QUESTION, Course, Example, Examples, WrittenTurn, read_corpus
 from hostline.offline.trained.merging import base_files, read_weights
 from hostline.offline.trained.network import Network
 from hostline.offline.trained.reading import NO_ROLE, Labels, Tokens, open_tokenizer, read_scores
 from hostline.offline.trained.tagger import labels_in
+from hostline.support.errors import HostlineError
 
 HELD_OUT_ONE_IN = 25
 SHORT_TURN_WORDS = 3

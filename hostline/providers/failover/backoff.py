@@ -7,8 +7,8 @@ from email.utils import parsedate_to_datetime
 
 from livekit.agents import APIStatusError
 
-from hostline.clock import wall_time
 from hostline.providers.choice import Choice
+from hostline.support.clock import wall_time
 
 LONGEST_RETRY_AFTER_S = 3600
 

@@ -1,6 +1,7 @@
 """One request to one language model: timed, metered, and checked for a whole answer."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,16 +10,33 @@ from livekit.agents import NOT_GIVEN, APIConnectionError, NotGivenOr, llm
 
 from hostline.compat.plugins import lend_http
 from hostline.conversation.history import STATE_MESSAGE_ID, is_message
-from hostline.providers.attribution import attributed
+from hostline.conversation.style import Spoken
+from hostline.providers.cost import Usage
 from hostline.providers.failover.supervisor import ONE_TRY, Provider, Supervisor
-from hostline.providers.openai_options import deepseek_thinks
+from hostline.providers.hosted import deepseek_thinks
+from hostline.providers.styled_answer import AnswerReader
 from hostline.providers.tool_schemas import described
-from hostline.providers.usage import Usage
 from hostline.providers.wire import EXCHANGE, Exchange
-from hostline.speaking.answer import AnswerReader
-from hostline.speaking.style import Spoken
+
+LONGEST_NAME = 40
 
 CHARACTERS_PER_TOKEN = 4
+
+
+def attributed(chat_ctx: llm.ChatContext) -> llm.ChatContext:
+    """A copy in which each message that has a speaker begins with their name."""
+    return llm.ChatContext([_named(item) for item in chat_ctx.items])
+
+
+def _named(item: llm.ChatItem) -> llm.ChatItem:
+    if item.type != "message" or item.role != "user" or not item.text_content:
+        return item
+    # People choose their own names, so one must not be able to pass for a second line or another speaker.
+    name = " ".join(re.findall(r"[\w'\u2019.-]+", str(item.extra.get("speaker") or "")))[:LONGEST_NAME].strip()
+    if not name:
+        return item
+    others = [part for part in item.content if not isinstance(part, str)]
+    return item.model_copy(update={"content": [f"{name}: {item.text_content}", *others]})
 
 
 @dataclass(frozen=True)

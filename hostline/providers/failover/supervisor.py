@@ -11,12 +11,12 @@ from livekit.agents import APIConnectOptions, APIError
 from livekit.agents.utils import aio
 
 from hostline.conversation.call import Call
-from hostline.errors import HostlineError
 from hostline.providers.choice import Choice, Stage
+from hostline.providers.cost import Usage
 from hostline.providers.failover.backoff import http_status, is_crowded, is_outage
 from hostline.providers.failover.health import Health
-from hostline.providers.usage import Usage
-from hostline.settings import Settings
+from hostline.support.errors import HostlineError
+from hostline.support.settings import Settings
 
 PluginT = TypeVar("PluginT")
 # The wrappers keep time and retry, so the plugins inside them must do neither.

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from livekit.agents import APIError, APITimeoutError
 
-from hostline.errors import HostlineError
-from hostline.waiting import within
+from hostline.support.clock import within
+from hostline.support.errors import HostlineError
 
 Result = TypeVar("Result")
 

@@ -13,17 +13,18 @@ from typing import TYPE_CHECKING
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, tts, utils
 
 from hostline.compat.plugins import SpeechStream
-from hostline.errors import HostlineError
+from hostline.conversation.style import FASTEST, SLOWEST, Style
 from hostline.language import speakable
-from hostline.providers.local.clauses import ends_sentence, split_clauses
+from hostline.models.files import cached_files, local_path
+from hostline.models.loading import LocalModel, open_session
 from hostline.providers.local.failures import run_in_thread
-from hostline.providers.local.model import LocalModel
-from hostline.providers.local.onnx import open_session
-from hostline.providers.local.piper_files import config_file, locate
-from hostline.speaking.style import FASTEST, SLOWEST, Style
+from hostline.support.errors import HostlineError
 
 if TYPE_CHECKING:
     from piper import PiperVoice
+
+_REPO = "rhasspy/piper-voices"
+_VOICE_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
 
 DEFAULT = "en_US-ljspeech-medium"
 
@@ -38,6 +39,66 @@ _SENTENCE_PAUSE_S = 0.2
 _MOODS: dict[str | None, tuple[float, float]] = {"happy": (1.05, 1.05), "excited": (1.12, 1.12), "sad": (0.9, 0.8)}
 # More clauses at once would finish no sooner, and ONNX keeps for good the memory that each takes.
 _CORES = threading.BoundedSemaphore(os.cpu_count() or 1)
+
+
+# Piper slurs a word or two said alone, so short clauses stay with a neighbour.
+_MIN_WORDS = 4
+# Synthesis time and memory grow faster than length, and a clause cannot be cancelled midway.
+_MAX_WORDS = 30
+_MAX_WORD_CHARS = 40
+
+_TITLES = frozenset({"mr.", "mrs.", "ms.", "dr.", "st.", "mt.", "prof.", "jr.", "sr.", "vs."})
+_CLOSERS = "\"')\u201d\u2019"
+
+
+def split_clauses(text: str) -> list[str]:
+    clauses: list[list[str]] = [[]]
+    for word in re.findall(rf"\S{{1,{_MAX_WORD_CHARS}}}", text):
+        clause = clauses[-1]
+        clause.append(word)
+        if len(clause) >= _MAX_WORDS or (len(clause) >= _MIN_WORDS and _ends_clause(word)):
+            clauses.append([])
+    if len(clauses) > 1 and len(clauses[-1]) < _MIN_WORDS:
+        tail = clauses.pop()
+        clauses[-1] += tail
+    return [" ".join(clause) for clause in clauses if any(map(str.isalnum, "".join(clause)))]
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip(_CLOSERS).endswith((".", "!", "?"))
+
+
+def _ends_clause(word: str) -> bool:
+    if word.lower() in _TITLES or re.fullmatch(r"(\w\.)+", word):
+        return False
+    return ends_sentence(word) or word.rstrip(_CLOSERS).endswith((",", ";", ":", "\u2014"))
+
+
+def locate(name: str) -> Path:
+    """Return the voice's .onnx file, which has its config beside it."""
+    path = local_path(name) or _download(name)
+    networks = sorted(path.glob("*.onnx")) if path.is_dir() else [path]
+    if len(networks) > 1:
+        raise HostlineError(f"{path} holds several Piper voices. Give the path of one .onnx file.")
+    if not networks or not config_file(networks[0]).is_file():
+        raise HostlineError(f"{path} is not a Piper voice. Give an .onnx file that has its .onnx.json file beside it.")
+    return networks[0]
+
+
+def config_file(network: Path) -> Path:
+    return Path(f"{network}.json")
+
+
+def _download(name: str) -> Path:
+    match = _VOICE_NAME.fullmatch(name)
+    if not match:
+        raise HostlineError(
+            f"There is no Piper voice called {name!r}. "
+            "Use a name such as en_US-ljspeech-medium, or the path of an .onnx file."
+        )
+    locale, language, speaker, quality = match.groups()
+    remote = f"{language}/{locale}/{speaker}/{quality}/{name}.onnx"
+    return cached_files(name, _REPO, {"voice.onnx.json": f"{remote}.json", "voice.onnx": remote})
 
 
 class PiperModel(LocalModel["PiperVoice"]):

@@ -9,14 +9,39 @@ from livekit import rtc
 from livekit.agents import NOT_GIVEN, APIConnectOptions, LanguageCode, NotGivenOr, stt, utils
 from numpy.typing import NDArray
 
-from hostline.audio import resample
+from hostline.models.loading import LocalModel
 from hostline.providers.local.failures import run_in_thread
-from hostline.providers.local.model import LocalModel
 from hostline.providers.local.whisper_decoder import Decoder, Fit, Heard
 from hostline.providers.local.whisper_features import SAMPLE_RATE, pieces
 from hostline.providers.local.whisper_files import locate
+from hostline.support.audio import resample
 
 DEFAULT = "base"
+
+
+# Sample answers help with a lone number, but sample times, phone numbers and spellings leak into the transcript.
+# The numbers are out of order so that Whisper does not count on, and "um" and "no" are there to stay themselves.
+LEAD_INS = {
+    "date": (
+        "We are open January, February, March, April, May, June, July, August, September, October, November, December, "
+        "on Monday, Tuesday, Wednesday, Thursday, Friday, Saturday and Sunday. What day would you like?"
+    ),
+    "time": "What time?",
+    "count": (
+        "Um. No. Yes. Uh. How many people? Seven. Zero. Three. Nine. One. Six. Eight. Five. Two. Four. Ten. Twelve."
+    ),
+    "name": "How is that spelled? What name is it under?",
+    "phone": "What is your phone number?",
+    "yes or no": "Is that right?",
+    "anything else": "Is there anything else?",
+    "overlap": "Mm-hmm. Uh-huh. Yeah. Okay. No, wait. Sure. I see. Stop. Got it. Right. Sorry? Yes.",
+}
+
+
+def listening_prompt(expected: str, vocabulary: list[str]) -> str:
+    # The app's words draw a number or a name away from what was said, and take time to read.
+    words = f"{', '.join(vocabulary)}." if vocabulary and expected not in ("count", "name", "phone", "digits") else ""
+    return f"{words} {LEAD_INS.get(expected, '')}".strip()
 
 
 class WhisperModel(LocalModel[Decoder]):

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hostline.errors import HostlineError
 from hostline.providers.local.whisper_features import MAX_WINDOW_S, SAMPLE_RATE, log_mel, mel_filters
 from hostline.providers.local.whisper_voicing import has_clear_vowel
+from hostline.support.errors import HostlineError
 
 # Whisper was trained on 30 s windows. Shorter ones are several times faster, but below these it loops.
 _WINDOW_S = 10

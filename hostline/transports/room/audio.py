@@ -7,9 +7,9 @@ from contextlib import suppress
 from livekit import rtc
 from livekit.agents.utils import aio
 
+from hostline.support.clock import within
 from hostline.transports import intake
 from hostline.transports.base import SAMPLE_BYTES
-from hostline.waiting import within
 
 SUBSCRIBER_WAIT_S = 10
 # What is still in the network and the listener's buffer when the last word has left here.

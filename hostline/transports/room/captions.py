@@ -8,7 +8,7 @@ from functools import partial
 from livekit import rtc
 from livekit.agents import io, utils
 
-from hostline.compat.room_attributes import TOPIC_TRANSCRIPTION, caption_attributes
+from hostline.compat.rooms import TOPIC_TRANSCRIPTION, caption_attributes
 
 logger = logging.getLogger(__name__)
 

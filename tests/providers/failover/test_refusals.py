@@ -8,11 +8,11 @@ import pytest
 from aiohttp import web
 
 from hostline import App, SessionConfig, Settings
-from hostline.errors import HostlineError
 from hostline.providers.choice import Choice
 from hostline.providers.trial import WORDS, open_trials
 from hostline.server.api import create_api
-from hostline.store.refusals import RefusalStore
+from hostline.store.providers import RefusalStore
+from hostline.support.errors import HostlineError
 from tests.loopback import AssemblyAI, Cartesia, Fault, OpenAI, Say, tone
 from tests.loopback.model_server import BadRequest
 from tests.serving import KEY, until

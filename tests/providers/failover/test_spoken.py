@@ -7,7 +7,7 @@ import pytest
 
 from hostline import SessionConfig
 from hostline.conversation import stock_lines
-from hostline.logs import JsonFormatter
+from hostline.support.logs import JsonFormatter
 from tests.loopback import Fault
 from tests.rooms import RoomCaller, livekit_server, needs_livekit, worker
 from tests.support import booked, transcribe
@@ -56,16 +56,16 @@ async def test_a_booking_on_the_wire_and_its_usage_equals_the_ledgers(ring, vend
     assert session.metrics.error_count == 0
     cost = session.record.cost
     used = {line.stage: line for line in cost.usage}
-    billed = vendors.llm.ledger
+    billed = vendors.llm.lease
     assert (used["llm"].input_tokens, used["llm"].cache_read_tokens, used["llm"].output_tokens) == (
         billed["input_tokens"],
         billed["cached_tokens"],
         billed["output_tokens"],
     )
     assert billed["cached_tokens"] > billed["input_tokens"] / 3
-    assert used["tts"].characters == vendors.tts.ledger["characters"]
+    assert used["tts"].characters == vendors.tts.lease["characters"]
     # The plugin sends whole 50 ms packets, so the last of the audio never leaves.
-    assert used["stt"].audio_seconds == pytest.approx(vendors.stt.ledger["audio_seconds"], abs=0.2)
+    assert used["stt"].audio_seconds == pytest.approx(vendors.stt.lease["audio_seconds"], abs=0.2)
     assert cost.unpriced == []
     assert cost.total == pytest.approx(sum(line.cost for line in cost.usage))
     assert all(line.cost > 0 for line in cost.usage)

@@ -5,9 +5,9 @@ from email.utils import format_datetime
 import pytest
 
 from hostline import App, SessionConfig, tool
-from hostline.clock import wall_time
 from hostline.conversation import stock_lines
 from hostline.providers.failover.backoff import Backoff, retry_after_s
+from hostline.support.clock import wall_time
 from tests.good_model import good_model
 from tests.loopback import Anthropic, Call, Fault, OpenAI, Say, scripted
 from tests.serving import until
@@ -46,7 +46,7 @@ async def test_a_typed_booking_through_anthropic_with_its_cache_counted(open_man
         [used] = (await converse(session, *STEPS)).session.cost.usage
     assert len(booked(manager)) == 1
     reported = [used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens]
-    assert reported == [anthropic.ledger[f"{kind}_tokens"] for kind in ("input", "output", "cached", "cache_write")]
+    assert reported == [anthropic.lease[f"{kind}_tokens"] for kind in ("input", "output", "cached", "cache_write")]
     assert all(reported)
     assert used.cost > 0
     assert (anthropic.requests[-1]["temperature"], anthropic.requests[-1]["max_tokens"]) == (0.2, 300)
@@ -63,7 +63,7 @@ async def test_another_process_skips_a_failed_provider_until_it_recovers(open_ma
 
     openai.recover()
     async with asyncio.timeout(60):
-        while not openai.ledger["requests"]:
+        while not openai.lease["requests"]:
             await session.send_text("hello")
     await until(lambda: not second.runtime.health.store.outages())
 
@@ -99,7 +99,7 @@ async def test_a_discarded_request_is_in_the_cost(open_manager):
         await session.stop()
         await asyncio.gather(turn, return_exceptions=True)
     [used] = session.record.cost.usage
-    assert (used.input_tokens, used.output_tokens) == (openai.ledger["input_tokens"], openai.ledger["output_tokens"])
+    assert (used.input_tokens, used.output_tokens) == (openai.lease["input_tokens"], openai.lease["output_tokens"])
     assert used.output_tokens > 0
 
 
@@ -119,8 +119,8 @@ async def test_reasoning_is_passed_back_and_never_spoken(open_manager, name, ser
     assert "secret plan" in str(model.requests[-1]["messages"])
     assert "secret plan" not in result.model_dump_json()
     [used] = result.session.cost.usage
-    assert used.cache_hit_tokens + used.cache_miss_tokens == model.ledger["input_tokens"]
-    assert used.cache_hit_tokens == model.ledger["cached_tokens"]
+    assert used.cache_hit_tokens + used.cache_miss_tokens == model.lease["input_tokens"]
+    assert used.cache_hit_tokens == model.lease["cached_tokens"]
 
 
 async def test_the_throttle_is_shared_and_a_caller_is_not_kept_waiting_for_it(open_manager, openai):

@@ -4,10 +4,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from hostline.audio import resample
-from hostline.providers.local import cache
+from hostline.models import files as cache
 from hostline.providers.local.piper import PiperModel
 from hostline.providers.local.whisper import WhisperModel
+from hostline.support.audio import resample
 
 
 @pytest.fixture(scope="session")

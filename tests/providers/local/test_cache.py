@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hostline.errors import HostlineError
-from hostline.providers.local.cache import cached_folder
+from hostline.models.files import cached_folder
+from hostline.support.errors import HostlineError
 
 
 def write_weights(folder):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hostline.providers.local.clauses import split_clauses
+from hostline.providers.local.piper import split_clauses
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from hostline.errors import HostlineError
-from hostline.providers.local.embeddings import DEFAULT, Embedder
-from hostline.providers.local.hub import download
+from hostline.models.embeddings import DEFAULT, Embedder
+from hostline.models.files import download
+from hostline.support.errors import HostlineError
 
 
 @pytest.fixture(scope="module")

@@ -4,11 +4,11 @@ import sys
 import pytest
 from huggingface_hub import constants
 
-from hostline.errors import HostlineError
-from hostline.providers.local.embeddings import Embedder
-from hostline.providers.local.hub import download
+from hostline.models.embeddings import Embedder
+from hostline.models.files import download
 from hostline.providers.local.piper import PiperModel
 from hostline.providers.local.whisper import WhisperModel
+from hostline.support.errors import HostlineError
 
 CONFIG = b'{"layers": 6}'
 
@@ -70,7 +70,8 @@ def test_fetching_cached_models_imports_no_heavy_library():
         model.fetch()
     script = """
 import sys
-from hostline.providers.local import embeddings, piper, whisper
+from hostline.models import embeddings
+from hostline.providers.local import piper, whisper
 embeddings.Embedder().fetch(), whisper.WhisperModel().fetch(), piper.PiperTTS(piper.PiperModel())
 print({"ctranslate2", "huggingface_hub", "onnxruntime", "piper"} & set(sys.modules))
 """

@@ -6,10 +6,9 @@ import pytest
 from livekit.agents import Agent, AgentSession, APIConnectOptions, APITimeoutError
 from livekit.agents.voice import io
 
-from hostline.errors import HostlineError
-from hostline.providers.local.piper import PiperModel, PiperTTS
-from hostline.providers.local.piper_files import config_file, locate
+from hostline.providers.local.piper import PiperModel, PiperTTS, config_file, locate
 from hostline.providers.local.whisper import WhisperSTT
+from hostline.support.errors import HostlineError
 
 THREE_CLAUSES = "Thank you for calling us today, we are glad to help, and we will be quick."
 

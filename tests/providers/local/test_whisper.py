@@ -8,12 +8,12 @@ import pytest
 from livekit import rtc
 from livekit.agents import APIError, stt
 
-from hostline.audio import resample
-from hostline.errors import HostlineError
-from hostline.providers.local.hub import download
+from hostline.models.files import download
 from hostline.providers.local.whisper import WhisperModel, WhisperSTT
-from hostline.providers.local.whisper_convert import SOURCE_FILES
 from hostline.providers.local.whisper_features import mel_filters
+from hostline.providers.local.whisper_files import SOURCE_FILES
+from hostline.support.audio import resample
+from hostline.support.errors import HostlineError
 from tests.support import speech
 
 REPO = "openai/whisper-base"

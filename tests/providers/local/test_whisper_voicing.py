@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from hostline.language import parse_count
+from hostline.providers.local.whisper import listening_prompt
 from hostline.providers.local.whisper_voicing import has_clear_vowel
-from hostline.providers.prompting import listening_prompt
 from tests.support import speech
 
 MARGINS = (6400, 3200)

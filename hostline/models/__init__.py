@@ -1,0 +1,1 @@
+"""Fetching, caching and loading the models that run on this machine."""

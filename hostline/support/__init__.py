@@ -1,0 +1,1 @@
+"""What any program needs: settings, errors, files, clock, audio, logs and child processes."""
