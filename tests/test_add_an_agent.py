@@ -12,7 +12,7 @@ from tests.loopback.chat import Call
 from tests.support import ROOT
 from tests.vendors import settings_for
 
-PAGE = (ROOT / "docs" / "add-an-agent.md").read_text()
+PAGE = (ROOT / "docs" / "agents.md").read_text()
 EXAMPLES = {
     name: (code, re.findall(r"^(Agent|Caller): +(.*)", dialogue, re.M))
     for name, code, dialogue in re.findall(r"as `(\w+\.py)`.*?```python\n(.*?)```.*?```text\n(.*?)```", PAGE, re.S)

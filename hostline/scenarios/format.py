@@ -1,4 +1,4 @@
-"""Scenario files. docs/scenarios.md describes each key."""
+"""Scenario files. docs/build-an-app.md describes each key."""
 
 from pathlib import Path
 from typing import Annotated, Any, Self

@@ -112,7 +112,7 @@ ToolEntry = Annotated[
 
 
 class SessionConfig(BaseModel):
-    """Every field is optional, and is described in docs/sessions.md."""
+    """Every field is optional, and is described in docs/http-api.md."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 

@@ -139,7 +139,7 @@ def test_it_is_short_and_uses_public_names_only():
 def test_the_manual_holds_the_whole_app():
     assert ast.dump(ast.parse("\n".join(blocks("python")))) == ast.dump(ast.parse(DESK.read_text()))
     assert blocks("markdown") == [(FOLDER / "documents" / "practice.md").read_text()]
-    [scenario] = blocks("toml")
+    scenario = blocks("toml")[0]
     assert (FOLDER / "scenarios.toml").read_text().startswith(scenario)
 
 

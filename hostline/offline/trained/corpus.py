@@ -1,4 +1,4 @@
-"""Labelled turns as they are written, and the examples that are made of them. docs/understanding.md has the format."""
+"""Labelled turns as they are written, and the examples that are made of them. docs/dialogue.md links to the format."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
