@@ -1,12 +1,15 @@
 import asyncio
 import gc
+import logging
 import os
+import shutil
 from contextlib import AsyncExitStack, nullcontext
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from hostline import SessionManager, Settings, load_app
+from restaurant.venue import SAMPLE_VENUE
 from tests.postgres import needs_postgres, postgres_server
 from tests.steady_models import steady_models
 from tests.support import NOW, VENDOR_VARIABLES
@@ -49,6 +52,15 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("HOSTLINE_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("HOSTLINE_NOW", NOW)
     monkeypatch.chdir(tmp_path)
+    logging.getLogger("hostline").setLevel(logging.NOTSET)  # A command in an earlier test may have quietened it.
+
+
+@pytest.fixture
+def sample_copy(tmp_path, monkeypatch):
+    folder = shutil.copytree(SAMPLE_VENUE, tmp_path / "juniper", ignore=shutil.ignore_patterns("knowledge"))
+    monkeypatch.setenv("HOSTLINE_VENUE", str(folder))
+    monkeypatch.setenv("HOSTLINE_NOW", "2027-03-01T18:00:00-08:00")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from livekit.agents import Agent, AgentTask, llm, tts
 from hostline.compat.agent_hooks import Change, ChangeAwareSession, lend_http
 from hostline.conversation import stock_lines
 from hostline.conversation.agent import BaseAgent
-from hostline.conversation.agent_nodes import AgentNodes, report_failure
+from hostline.conversation.agent_nodes import AgentNodes, overrides, report_failure
 from hostline.conversation.call import CallSession, Round
 from hostline.conversation.card_filter import redact_message
 from hostline.conversation.guard import ToolClock, guarded
@@ -87,7 +87,7 @@ class AnyAgentSession(CallSession, ChangeAwareSession):
         """Makes the agent to start with, which then waits for `open`."""
         agents = self.call.agents
         agent = self._first = self._last_listed = agents.get(name, next(iter(agents.values())))()
-        self._first_has_entered = has_entered
+        self._first_has_entered = has_entered or not overrides(agent, "on_enter")
         await self._adopt(agent)
         if isinstance(agent, BaseAgent):
             await agent.equip(self)

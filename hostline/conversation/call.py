@@ -103,6 +103,7 @@ class Call(Protocol):
     language: Language
     """Assign one of `languages` to change it."""
     languages: Languages
+    http: Callable[[], aiohttp.ClientSession]
     opening_lines: dict[Agent, str]
     """What a tool that handed the call over left for its successor to say."""
     phone: PhoneControl | None
@@ -125,8 +126,6 @@ class Call(Protocol):
     @property
     def reply_format(self) -> str:
         """What the call's model is told about marking how a reply should sound."""
-
-    def http(self) -> aiohttp.ClientSession: ...
 
     def tools_for(self, agent: str, /) -> Sequence[llm.Tool]:
         """An agent's tools beyond its own."""

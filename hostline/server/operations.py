@@ -21,6 +21,7 @@ from hostline.sessions.config import Label, SessionConfig
 from hostline.sessions.live_record import LATENCY_BUCKETS_MS
 from hostline.sessions.runtime import Runtime
 from hostline.store import Page, counters
+from hostline.store.guests import Erased
 from hostline.store.outbox import FailedDelivery
 from hostline.store.providers import RefusalStore
 
@@ -70,6 +71,14 @@ class ProviderWarning(BaseModel):
 async def health() -> dict[str, str]:
     """The server listens only once its models are loaded."""
     return {"status": "ok"}
+
+
+@router.delete("/v1/guests/{phone}")
+async def erase_guest(
+    _: Operator, manager: Manager, phone: Annotated[str, Path(max_length=40)], venue: Label | None = None
+) -> Erased:
+    """All that is held about the number, for good: at one venue, or at all of them."""
+    return await manager.erase_guest(phone, venue)
 
 
 @router.post("/v1/tokens")

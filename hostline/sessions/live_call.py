@@ -65,6 +65,8 @@ class LiveCall:
         config = live_record.config
         self.languages = runtime.languages
         self.language = self.languages.get(live_record.snapshot.language or config.language)
+        # Not a method: it is left in the context of whoever sent a turn, which must not keep the call alive.
+        self.http: Callable[[], aiohttp.ClientSession] = lambda: runtime.http
         self.opening_lines: dict[lk.Agent, str] = {}
         self.memory = Memory(config.memory_window)
         self.tool_deadline_s = runtime.settings.tool_deadline_s
@@ -88,9 +90,6 @@ class LiveCall:
     @property
     def reply_format(self) -> str:
         return FORMAT_PROMPT.read_text("utf-8").strip() if self.expressive else ""
-
-    def http(self) -> aiohttp.ClientSession:
-        return self._runtime.http
 
     async def open(self) -> None:
         runtime, live_record, config, line = self._runtime, self.live_record, self.live_record.config, self._line

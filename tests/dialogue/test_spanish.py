@@ -27,7 +27,9 @@ REQUEST = "Somos cuatro, el viernes a las siete y media, a nombre de Ana Ruiz, 4
 WHOLE = [table(date=FRIDAY, time="19:30", party_size=4, booking="new"), ANA]
 ROW = {"date": FRIDAY, "time": "19:30", "party_size": 4, "name": "Ana Ruiz", "phone": "+14155550132"}
 NO_MODEL = "en este momento no puedo entender español"
-ALSO_SPANISH_OR_A_NAME = {"a", "no", "me", "has", "he", "come", "extra", "personal", "table", "ranch", "pepperoni"}
+ALSO_SPANISH_OR_A_NAME = set(
+    "a o no me has he soy once total come extra personal table ranch pepperoni kitchen".split()
+)  # noqa: SIM905
 
 
 class Model:
@@ -319,9 +321,8 @@ async def test_one_more_file_is_one_more_language(open_manager, openai, model, t
     manager = await open_manager(replace(load_app(), locales=folder), **settings_for(openai=openai))
     call = await dial(manager, "en")
     read_back = await model.hears(call, "Une table", Call("set_language", {"language": "fr"}), *WHOLE)
-    assert all(
-        words in read_back for words in ("vendredi", "sept heures et demie du soir", "quatre un cinq", "Je réserve")
-    )
+    for words in ("vendredi", "sept heures et demie du soir", "quatre un cinq", "Je réserve"):
+        assert words in read_back
     await model.hears(call, "Non", YES)
     assert booked(manager) == []
     assert "Merci de votre appel" in await model.hears(call, "Au revoir", steer("goodbye"))

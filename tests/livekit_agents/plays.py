@@ -51,7 +51,7 @@ def model_for(answers=ANSWERS):
     def respond(request):
         last = request.messages[-1]
         if last.tool_results:
-            return Say(f"So: {last.tool_results[-1].text}")
+            return Say(f"So: {last.tool_results[-1].text.strip('{}')}")
         answer = next((answer for cue, answer in answers.items() if cue in last.text), Say("Go on."))
         return Say("I cannot.") if isinstance(answer, Call) and answer.name not in request.tools else answer
 

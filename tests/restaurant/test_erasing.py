@@ -154,6 +154,21 @@ async def test_the_route_is_the_owners_and_keeps_to_one_venue(start, tmp_path):
     assert rest.counts == north and found_in(manager) == []
 
 
+async def test_the_operator_erases_at_every_venue(start, tmp_path):
+    for number, name in enumerate(("north", "south")):
+        write_venue(tmp_path / "venues" / name, VENUE.replace("0100", f"011{number}"))
+    manager = start(venue=tmp_path / "venues")
+    for house in manager.runtime.services:
+        house.book.reserve(table(), request_key="a")
+    async with client_of(manager) as client:
+        host = create_api(manager).state.gate.issue(Principal("staff", "acme", "ann", "north"), 600)
+        assert (await client.delete(f"/guests/{PHONE}", headers={"Authorization": f"Bearer {host}"})).status_code == 403
+        assert (await client.delete("/guests/nobody")).status_code == 422
+        assert (await client.delete(f"/guests/{PHONE}?venue=west")).status_code in (404, 422)
+        assert (await client.delete(f"/guests/{PHONE}")).json()["counts"]["reservations"] == 2
+    assert found_in(manager) == []
+
+
 async def test_an_app_with_no_records_of_its_own_has_its_calls_erased(start):
     manager = start(App())
     await manager.create(SessionConfig(calling_number=PHONE))
