@@ -1,5 +1,6 @@
 """What all of the restaurant's agents have in common."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -38,9 +39,11 @@ class Host(DialogueAgent[FrontDesk]):
         for_a_person = call.language.gettext(stock_lines.KEY_FOR_A_PERSON)
         if commands := without_a_model(text, userdata.dialogue, call.language, call.languages, for_a_person):
             return Understood(commands, confidence=1)
-        return Listener(self.tagger, userdata.dialogue, house.venue, house.menu, userdata.today).understand(
-            text, earlier
-        )
+        listener = Listener(self.tagger, userdata.dialogue, house.venue, house.menu, userdata.today)
+        understood = listener.understand(text, earlier)
+        # It knows only English, and can be sure of words that it has never seen.
+        is_foreign = any(share > 1 / 4 for share in call.languages.shares(text).values())
+        return replace(understood, shortcut=()) if is_foreign else understood
 
     def carry_on(self) -> Command:
         return Steer(move="carry_on")

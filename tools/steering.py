@@ -29,7 +29,7 @@ set_language = command_tool(
     "set_language",
     commands.SetLanguage,
     take_turn,
-    "Also call it when they speak or ask for another language than the call's.",
+    "Also call it when they speak or ask for another language.",
     language="ISO 639-1",
 )
 

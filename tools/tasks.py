@@ -24,7 +24,7 @@ running_late = command_tool(
     "running_late",
     commands.RunningLate,
     take_turn,
-    "They are running late for a table or a pickup.",
+    "They are late for a table or pickup.",
     later_minutes="How late",
     time="When they will arrive",
 )
@@ -38,7 +38,7 @@ add_dish = command_tool(
     options="Size and options",
     without="Ingredients to leave out",
     halves="What is on one half, or on each",
-    note="For the kitchen, such as sauce on the side",
+    note="For the kitchen",
 )
 change_line = command_tool(
     "change_line",
@@ -59,7 +59,7 @@ order_details = command_tool(
     "order_details",
     commands.OrderDetails,
     take_turn,
-    "Start a takeout order, set its pickup time, or say that they have finished choosing.",
+    "Start a takeout order, set its pickup time, or finish choosing.",
     done="Nothing more to add",
     date=DATE,
     time=TIME,
@@ -73,7 +73,7 @@ note_guest = command_tool(
     "Give the caller's name or number. Always use it for an allergy or intolerance, and for a wish or occasion.",
     name="",
     phone="The digits said",
-    calling_number="Use the number they are calling from",
+    calling_number="Use their caller ID",
     allergies="Each food",
     not_allergies="Taken back",
     unnamed_allergy="They did not say to what",
@@ -84,7 +84,7 @@ look_up = command_tool(
     "look_up",
     commands.LookUp,
     take_turn,
-    "Check, change or cancel a booking or order that was already made, or give its code. For a change, also call the "
+    "Check, change or cancel an existing booking or order, or give its code. For a change, also call the "
     "tool that says what changes.",
     purpose="",
     kind="",

@@ -107,7 +107,8 @@ def unsupported(agent: Agent) -> str | None:
 def cautions(listed: Iterable[Listed], *, is_offline: bool) -> list[str]:
     """What will run, but not as it would on LiveKit."""
     stock = [each for each in listed if not is_base_agent(each)]
-    modules = {sys.modules.get(getattr(each, "__module__", "")) for each in stock}
+    kinds = [_returned_class(each) if needs_userdata(each) else type(make_agent(each)) for each in stock]
+    modules = {sys.modules.get(kind.__module__) for kind in kinds if kind}
     found = []
     if stock and is_offline:
         found.append(

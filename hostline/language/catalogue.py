@@ -73,9 +73,15 @@ class Language:
 
     def translated(self, text: str) -> str:
         """For finished text, which may be one of the catalogue's lines, or have some among its sentences."""
-        if not self.is_translated or (whole := self.gettext(text)) != text:
-            return self.gettext(text)
-        return " ".join(map(self.gettext, _SENTENCE_BREAK.split(whole)))
+        if not self.is_translated:
+            return text
+        sentences, said = _SENTENCE_BREAK.split(text), []
+        while sentences:
+            runs = ((n, " ".join(sentences[:n])) for n in range(len(sentences), 0, -1))
+            length, line = next(((n, run) for n, run in runs if self.gettext(run) != run), (1, sentences[0]))
+            said.append(self.gettext(line))
+            del sentences[:length]
+        return " ".join(said)
 
     def is_fixed_line(self, text: str) -> bool:
         """Whether it is a catalogue's line, sentence or opening clause with no placeholder."""
@@ -140,11 +146,22 @@ class Languages:
     def __init__(self, folder: Path | None = None) -> None:
         paths = [path for each in (LOCALES, folder) if each for path in sorted(each.glob("*.po"))]
         catalogues = {path: _read(path) for path in paths}
-        keys = (line for catalogue in catalogues.values() for message in catalogue for line in _forms(message.id))
-        self.by_code = {"en": replace(ENGLISH, fixed=_fixed_parts(keys))}
+        english_lines = [line for each in catalogues.values() for message in each for line in _forms(message.id)]
+        self.by_code = {"en": replace(ENGLISH, fixed=_fixed_parts(english_lines))}
         for code in sorted({path.stem for path in paths} - {"en"}):
             own = tuple(path for path in paths if path.stem == code)
             self.by_code[code] = _loaded[own] = _language(code, [catalogues[path] for path in own])
+        english = {word for line in english_lines for word in folded(line).split()}
+        self._own_words = {
+            code: {word for line in language.fixed for word in folded(line).split()} - english
+            for code, language in self.by_code.items()
+        }
+
+    def shares(self, text: str) -> dict[str, float]:
+        """For each language but English that has any, the share of these words that only its catalogue has."""
+        words = folded(text).split()
+        counts = {code: sum(word in own for word in words) for code, own in self._own_words.items()}
+        return {code: count / len(words) for code, count in counts.items() if count}
 
     def get(self, tag: str) -> Language:
         return replace(self.by_code.get(tag.partition("-")[0], self.by_code["en"]), tag=tag)

@@ -41,7 +41,10 @@ def without_a_model(
         if other.locale != language.locale and folded(other.locale.language_name or "") in words:
             return [SetLanguage(language=code), *[SetLanguage(keyed="none")] * other.is_translated]
     if not language.is_translated:
-        return None
+        # Only as an opening: later, a name or a dish may be all that a caller says.
+        shares = languages.shares(text) if asked is None and not state.tasks else {}
+        opened_in = next((code for code, share in shares.items() if share > 1 / 2), None)
+        return [SetLanguage(language=opened_in), SetLanguage(keyed="none")] if opened_in else None
     if text == for_a_person and not state.latest(CallBack):
         return [TellStaff(kind="person")]
     if asked and (asked.terms or asked.kind == "more_help") and (answer := plain_answer(text, language)):

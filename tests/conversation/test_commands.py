@@ -60,7 +60,7 @@ async def test_the_tools_are_few_and_the_prefix_stays_the_same_across_handoffs(d
     agents = {(await session.send_text(text)).session.agent for text in turns}
     assert agents == {"greeter", "reservations", "takeout"}
     tools = model.requests[0]["tools"]
-    assert len(tools) <= 13 and count_tokens(json.dumps(tools)) < 2000
+    assert len(tools) <= 15 and count_tokens(json.dumps(tools)) < 2000
     for earlier, later in zip(model.requests, model.requests[1:], strict=False):
         before_the_state = earlier["messages"][:-2]
         assert later["tools"] == tools

@@ -27,9 +27,8 @@ REQUEST = "Somos cuatro, el viernes a las siete y media, a nombre de Ana Ruiz, 4
 WHOLE = [table(date=FRIDAY, time="19:30", party_size=4, booking="new"), ANA]
 ROW = {"date": FRIDAY, "time": "19:30", "party_size": 4, "name": "Ana Ruiz", "phone": "+14155550132"}
 NO_MODEL = "en este momento no puedo entender español"
-ALSO_SPANISH_OR_A_NAME = set(
-    "a o no me has he soy once total come extra personal table ranch pepperoni kitchen".split()
-)  # noqa: SIM905
+ALSO_SPANISH_OR_A_NAME = {"a", "o", "no", "me", "has", "he", "soy", "once", "total", "come", "extra", "personal"}
+ALSO_SPANISH_OR_A_NAME |= {"table", "ranch", "pepperoni", "kitchen"}
 
 
 class Model:
@@ -200,7 +199,9 @@ async def test_no_shortcut_keeps_spanish_from_the_hosted_model(hosted, model, wo
     assert "hablemos en español" in await model.hears(await dial(hosted, "en"), words, TO_SPANISH)
 
 
-@pytest.mark.parametrize(("language", "words"), [("es", "Quiero una mesa para 4"), ("en", "¿Habla español?")])
+@pytest.mark.parametrize(
+    ("language", "words"), [("es", "Quiero una mesa para 4"), ("en", "¿Habla español?"), ("en", "Hola")]
+)
 async def test_with_only_local_models_a_number_is_taken(manager, language, words):
     call = await dial(manager, language)
     result = await call.send_text(words)
@@ -320,7 +321,9 @@ async def test_one_more_file_is_one_more_language(open_manager, openai, model, t
     (folder / "fr.po").write_text("\n".join([*entries, 'msgctxt "word"\nmsgid ":no"\nmsgstr "non"\n']), "utf-8")
     manager = await open_manager(replace(load_app(), locales=folder), **settings_for(openai=openai))
     call = await dial(manager, "en")
-    read_back = await model.hears(call, "Une table", Call("set_language", {"language": "fr"}), *WHOLE)
+    read_back = await model.hears(
+        call, "Merci, je réserve pour quatre", Call("set_language", {"language": "fr"}), *WHOLE
+    )
     for words in ("vendredi", "sept heures et demie du soir", "quatre un cinq", "Je réserve"):
         assert words in read_back
     await model.hears(call, "Non", YES)

@@ -53,6 +53,10 @@ def model_for(answers=ANSWERS):
         if last.tool_results:
             return Say(f"So: {last.tool_results[-1].text.strip('{}')}")
         answer = next((answer for cue, answer in answers.items() if cue in last.text), Say("Go on."))
+        if answer == ANSWERS["I give it four."] and answer.name not in request.tools:
+            # LiveKit shows a tool's result beside its call, which is before the turns of a task that it awaited.
+            results = [result for message in request.messages for result in message.tool_results]
+            return Say(f"So: {results[-1].text}")
         return Say("I cannot.") if isinstance(answer, Call) and answer.name not in request.tools else answer
 
     return respond

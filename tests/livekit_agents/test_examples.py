@@ -123,6 +123,4 @@ async def test_with_no_keys_it_runs_and_says_what_is_missing(open_manager, caplo
     session = await (await open_manager(example("reception"))).create(SessionConfig(agent="billing"))
     result = await session.send_text("Look up what I owe")
     assert [call.name for call in result.tool_calls] == ["balance"]
-    assert "Set OPENAI_API_KEY" in caplog.text
-    await open_manager(example("guide"))
-    assert "get_job_context" in caplog.text
+    assert "Set OPENAI_API_KEY" in caplog.text and "get_job_context" in caplog.text

@@ -145,7 +145,7 @@ class _Sentence(SpeechStream[FailoverTTS]):
                     await asyncio.sleep(RETRY_PAUSE_S)
             else:
                 return supervisor.health.succeeded(voice.choice)
-        supervisor.call.note(stock_lines.CANNOT_GO_ON)
+        supervisor.call.note(self._language.gettext(stock_lines.CANNOT_GO_ON))
         supervisor.call.give_up()
         return self._play("cannot_go_on")
 
