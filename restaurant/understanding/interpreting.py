@@ -21,6 +21,8 @@ from restaurant.venue.menu import Menu
 WORTH_READING_BACK = 0.25
 WORTH_ACTING_ON = 0.4
 WORTH_A_WRITE = 0.65
+WORTH_A_DETOUR = 0.5
+"""Before another request, "scrap it" may only drop the subject, and a cancellation would hold that request up."""
 WORTH_HANGING_UP = 0.6
 LONGEST_CODE = 20
 
@@ -79,6 +81,8 @@ class Interpretation:
         if part.act in GIVE_DETAILS and part.spans:
             return part.confidence >= WORTH_READING_BACK
         is_consent = self._is_read_back and (part.act == "yes" or self._agrees_to_cancel(part))
+        if part.act.startswith("cancel") and not (is_consent or is_last):
+            return part.confidence >= WORTH_A_DETOUR
         return part.act in ALWAYS_TAKEN or part.confidence >= (WORTH_A_WRITE if is_consent else WORTH_ACTING_ON)
 
     def _agrees_to_cancel(self, part: Part) -> bool:
