@@ -9,6 +9,10 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from hostline import SessionManager, Settings, load_app
+from hostline.store import Database
+from hostline.store.migrate import RUNTIME_MIGRATIONS
+from hostline.support import data_folder
+from restaurant.tables import MIGRATIONS
 from restaurant.venue import SAMPLE_VENUE
 from tests.postgres import needs_postgres, postgres_server
 from tests.steady_models import steady_models
@@ -17,6 +21,13 @@ from tests.virtual_time import VirtualTimeLoop
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if needs_postgres.mark in item.iter_markers("skipif"):
+            item.add_marker(pytest.mark.long)
 
 
 def pytest_collection_finish():
@@ -52,7 +63,9 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("HOSTLINE_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("HOSTLINE_NOW", NOW)
     monkeypatch.chdir(tmp_path)
-    logging.getLogger("hostline").setLevel(logging.NOTSET)  # A command in an earlier test may have quietened it.
+    # A command in an earlier test may have quietened them.
+    logging.getLogger().setLevel(logging.WARNING)
+    logging.getLogger("hostline").setLevel(logging.NOTSET)
 
 
 @pytest.fixture
@@ -82,13 +95,26 @@ def engine(request, isolated, monkeypatch):
     server.drop_database(url)
 
 
+@pytest.fixture(scope="session")
+def empty_book(tmp_path_factory):
+    """The restaurant's SQLite file, migrated once for all the tests that would start with none."""
+    database = Database.from_settings(Settings(data_dir=(folder := tmp_path_factory.mktemp("empty"))))
+    for migrations in (RUNTIME_MIGRATIONS, MIGRATIONS):
+        migrations.upgrade(database)
+    database.close()
+    return folder / "hostline.db"
+
+
 @pytest.fixture
-async def open_manager():
+async def open_manager(empty_book):
     """Opens a manager on this test's database. Keywords override settings; the app defaults to the restaurant."""
     async with AsyncExitStack() as cleanup:
 
         async def open_one(app=None, **overrides):
             settings = Settings.model_validate(dict(Settings.load()) | overrides)
+            if app is None and not settings.database_url and not settings.data_dir.exists():
+                data_folder.prepare(settings.data_dir)
+                shutil.copy(empty_book, settings.data_dir)
             # On a clock that skips waits, polling for webhooks would be most of a test's work.
             sends = not isinstance(asyncio.get_running_loop(), VirtualTimeLoop)
             return await cleanup.enter_async_context(SessionManager(app or load_app(), settings, send_webhooks=sends))

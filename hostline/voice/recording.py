@@ -135,6 +135,7 @@ KEY_S = 0.6
 NEXT_GROUP_WITHIN_S = 30
 LONGEST_ASIDE_WORDS = 4
 MOST_GROUPS = 20
+CARD_GROUPS, GROUP_DIGITS = 4, range(3, 6)
 
 
 @dataclass(frozen=True)
@@ -190,6 +191,9 @@ class CardSilencer:
     def _add(self, group: _Group, *, is_card: bool) -> None:
         self._groups = [*self._groups, group][-MOST_GROUPS:]
         together = (", ".join(each.numbers for each in self._groups[first:]) for first in range(len(self._groups)))
+        # One misheard digit spoils the checksum, so four groups of a card's size are enough.
+        sizes = [len(parse_digits(each.numbers)) for each in self._groups[-CARD_GROUPS:]]
+        is_card |= len(sizes) == CARD_GROUPS and all(size in GROUP_DIGITS for size in sizes)
         self._is_card = self._is_card or is_card or any(CARD_MARK in redact_cards(text) for text in together)
         if self._is_card:
             for each in self._groups:

@@ -4,6 +4,8 @@ import datetime as dt
 import shutil
 from random import Random
 
+import pytest
+
 from hostline.dialogue import Answer
 from hostline.language import say_number, say_time
 from restaurant.dialogue import commands as c
@@ -12,6 +14,8 @@ from restaurant.dialogue.english.values import dish
 from restaurant.dialogue.state import DeskState
 from restaurant.venue import SAMPLE_VENUE
 from tests.dialogue.desk import DONE, FRIDAY, MARIA, NO, PHONE, SATURDAY, TABLE, YES, Restaurant
+
+pytestmark = pytest.mark.long
 
 CALLS, TURNS = 48, 25
 DISHES = ["Lasagna", "Cola", "pizza", "burger", "Garden Pizza", "House Salad", "brownie", "unicorn", "?", None]

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
@@ -18,6 +19,8 @@ from restaurant.venue.menu_drafts import as_csv, grid_of, understood
 from restaurant.venue.money import parse_cents, show_cents
 from restaurant.venue.time_ranges import parse_range
 from tests.parsers.texts import bounded, texts
+
+pytestmark = pytest.mark.long
 
 LONG = 100_000
 CLOCKS = ["5", "05", "12", "24", "25", "0", "17:00", "24:00", "11.30", "5pm", "12am", "p.m.", "noon", "midnight", "h"]

@@ -19,7 +19,7 @@ from tests.spoken import Phone, eventually
 from tests.support import EVERY_DETAIL, booked, speech, transcribe
 from tests.vendors import REQUEST, ROW, Guest, Vendors
 
-pytestmark = pytest.mark.virtual_time
+pytestmark = [pytest.mark.long, pytest.mark.virtual_time]
 PARKING = "Is there parking?"
 OWN_PITCH_HZ = 660
 

@@ -14,7 +14,7 @@ from hostline.transports.line import TransportLine
 from tests.spoken import Phone, eventually
 from tests.support import EVERY_DETAIL, booked
 
-pytestmark = pytest.mark.virtual_time
+pytestmark = [pytest.mark.long, pytest.mark.virtual_time]
 
 
 async def answer(manager, session_id):

@@ -12,6 +12,7 @@ FOLDER = Path(__file__).parent
 SCENARIOS = [scenario for file in sorted(FOLDER.glob("*.toml")) for scenario in load_scenarios(file)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.name)
 async def test_scenario(scenario):
     verdict = await run_scenario(scenario, load_app(), Settings.load())

@@ -21,6 +21,8 @@ from restaurant.venue import SAMPLE_VENUE
 from tests.serving import KEY
 from tests.support import VENUE, converse, write_venue
 
+pytestmark = pytest.mark.long
+
 SECRET, PHONE = "Zebediah", "+14155550132"
 # What each route needs to get past validation. A write that is missing here fails the walk.
 BODIES = {

@@ -9,7 +9,7 @@ from hostline.voice.recording import COLUMNS_HZ, ROWS_HZ, has_keypad_tone
 from tests.spoken import Phone, now, voiced
 from tests.support import transcribe
 
-pytestmark = pytest.mark.virtual_time
+pytestmark = [pytest.mark.long, pytest.mark.virtual_time]
 
 RATE, QUIET = 16_000, 30
 BEFORE, AFTER = "Do you have parking nearby?", "What is the address of the restaurant?"

@@ -12,7 +12,7 @@ from hostline.voice.recording import RECORDING_NOTICE
 from tests.serving import PATIENCE_S, until
 from tests.support import EVERY_DETAIL, booked, speech, transcribe
 
-pytestmark = pytest.mark.virtual_time
+pytestmark = [pytest.mark.long, pytest.mark.virtual_time]
 
 
 class Softphone:

@@ -17,7 +17,7 @@ from tests.spoken import Phone, now
 from tests.support import EVERY_DETAIL, booked, converse
 from tests.vendors import settings_for
 
-pytestmark = pytest.mark.virtual_time
+pytestmark = [pytest.mark.long, pytest.mark.virtual_time]
 
 BOOKING = ["I'd like to book a table", "Friday", "Seven thirty", "Four people", "Maria Lopez", "415 555 0132", "Yes"]
 # How far the booking has got, what is said there, and a good model's calls.

@@ -17,6 +17,8 @@ from tests.spoken import Phone
 from tests.store.faults import Relay, frozen, full, locked, on_postgres, on_sqlite, stopped
 from tests.support import EVERY_DETAIL, booked, converse
 
+pytestmark = pytest.mark.long
+
 every_fault = pytest.mark.parametrize(
     ("engine", "fault"),
     [

@@ -10,7 +10,7 @@ from tests.loopback import AssemblyAI, Deepgram, Fault, OpenAI, Say, in_order
 from tests.spoken import Phone
 from tests.vendors import settings_for
 
-pytestmark = pytest.mark.virtual_time
+pytestmark = [pytest.mark.long, pytest.mark.virtual_time]
 
 YES, CHANGE = "Yes that is right.", "But make it eight o'clock."
 

@@ -6,7 +6,7 @@ from hostline import App, BaseAgent, Interruptions, Reply, tool
 from hostline.conversation import stock_lines
 from tests.spoken import Phone, eventually, hum, now
 
-pytestmark = pytest.mark.virtual_time
+pytestmark = [pytest.mark.long, pytest.mark.virtual_time]
 
 SENTENCES = [
     "Welcome to the observatory on the top of the hill.",

@@ -10,7 +10,7 @@ from hostline.support.audio import decode_mulaw, encode_mulaw
 from tests.spoken import Phone, cough, hum, now, voiced
 from tests.support import EVERY_DETAIL, booked
 
-pytestmark = pytest.mark.virtual_time
+pytestmark = [pytest.mark.long, pytest.mark.virtual_time]
 
 ALL_BUT_THE_PHONE = "A table for four on Friday at seven thirty, my name is Maria Lopez"
 ALL_BUT_THE_NAME = "A table for four on Friday at seven thirty"

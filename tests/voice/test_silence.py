@@ -8,7 +8,7 @@ from hostline.conversation.stock_lines import CHECK_IN, NOBODY_THERE
 from tests.spoken import Phone, cough, eventually, hum, now
 from tests.support import EVERY_DETAIL, booked
 
-pytestmark = pytest.mark.virtual_time
+pytestmark = [pytest.mark.long, pytest.mark.virtual_time]
 
 
 def check_ins(phone):

@@ -21,6 +21,8 @@ from tests.loopback.server import Server
 from tests.support import EVERY_DETAIL, transcribe
 from tests.vendors import RATE, settings_for
 
+pytestmark = pytest.mark.long
+
 JOHN = "en_US-john-medium"
 HAPPY = '{"emotion": "happy", "speed": 2, "text": "Yes, we have gnocchi, \\ud83d\\ude00 always. Come by!"}'
 

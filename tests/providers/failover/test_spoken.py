@@ -13,6 +13,8 @@ from tests.rooms import RoomCaller, livekit_server, needs_livekit, worker
 from tests.support import booked, transcribe
 from tests.vendors import NO_FALLBACKS, REQUEST, ROW, Guest, loopback_vendors
 
+pytestmark = pytest.mark.long
+
 # So that a slow test machine is not taken for an outage.
 UNHURRIED = {"patience_s": 20}
 

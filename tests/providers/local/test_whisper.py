@@ -16,6 +16,8 @@ from hostline.support.audio import resample
 from hostline.support.errors import HostlineError
 from tests.support import speech
 
+pytestmark = pytest.mark.long
+
 REPO = "openai/whisper-base"
 LINE = "I would like to come in tomorrow."
 
