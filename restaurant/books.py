@@ -1,5 +1,6 @@
 """The venues that this process answers for, each with its files and records."""
 
+import logging
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +19,8 @@ from restaurant.tables import reservations
 from restaurant.venue import SAMPLE_VENUE
 from restaurant.venue.phone_book import PhoneBook
 
+logger = logging.getLogger(__name__)
+
 
 class Books:
     def __init__(self, resources: Resources) -> None:
@@ -28,6 +31,8 @@ class Books:
         self._opening = threading.Lock()
         self._phone_book = PhoneBook()
         self.cards()  # Settles who has each number, before an edit can claim it.
+        for warning in self._stranded() if resources.settings.venue else ():
+            logger.warning(warning)
 
     def __iter__(self) -> Iterator[House]:
         return iter(self._roster().houses.values())
@@ -94,6 +99,9 @@ class Books:
             raise HostlineError("\n".join(problems))
         for house in self:
             yield from describe_house(house)
+        yield from self._stranded()
+
+    def _stranded(self) -> Iterator[str]:
         for venue_id in self._ids_without_a_venue():
             yield (
                 f"Upcoming reservations are stored for the venue id {venue_id!r}, which is not loaded. "

@@ -54,6 +54,7 @@ def back_up(settings: Settings, path: Path) -> Counter[str]:
             raise HostlineError(f"{path} exists, and is not a Hostline backup. Name another file.")
         if settings.venue and not settings.venue.is_dir():
             raise HostlineError(f"There is no venue folder at {settings.venue}. Check HOSTLINE_VENUE.")
+        path.parent.mkdir(parents=True, exist_ok=True)
         # Beside it, so that the last step is a rename. Only its owner can enter a temporary folder.
         with TemporaryDirectory(prefix=".hostline-backup-", dir=path.parent) as scratch:
             draft = Path(scratch, "draft")

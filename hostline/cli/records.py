@@ -31,8 +31,14 @@ def run_backup(path: Path) -> None:
 
 
 def run_restore(path: Path, *, keep_venues: bool) -> None:
-    restored = restore(load_settings(quiet=True), path, keep_venues=keep_venues)
+    restored = restore(settings := load_settings(quiet=True), path, keep_venues=keep_venues)
     print(f"Restored the backup of {restored.manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+    former = Path(restored.manifest.venue_folder or "").name
+    if former and settings.venue and former != settings.venue.name:
+        print(
+            f"Warning: the venue folder was named {former!r}, and a venue's records are filed under its folder's name "
+            "unless it has an id. Run `check` before you take calls."
+        )
     for folder in restored.set_aside:
         print(f"What it replaced is in {folder}. Delete that once you are sure.")
     for file in restored.unused_settings:

@@ -4,14 +4,14 @@ from typing import Any
 
 from livekit.agents import AgentSession, ConversationItemAddedEvent, llm
 
-from hostline.conversation.redaction import CARD_MARK, redact_cards
+from hostline.conversation.redaction import CARD_MARK, is_first_group, redact_cards
 
 
 def redact_message(message: llm.ChatMessage, history: llm.ChatContext) -> None:
     """A card read out in several breaths arrives as several messages, so the one before it matters."""
     earlier = [other for other in history.messages() if other.role == "user" and other.created_at < message.created_at]
-    after_card = bool(earlier) and CARD_MARK in (earlier[-1].text_content or "")
-    text = message.text_content or ""
+    before, text = (earlier[-1].text_content or "") if earlier else "", message.text_content or ""
+    after_card = CARD_MARK in before or is_first_group(before, text)
     if (redacted := redact_cards(text, after_card=after_card)) != text:
         message.content = [redacted]
 

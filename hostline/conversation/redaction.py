@@ -57,6 +57,12 @@ def redact_cards(text: str, *, after_card: bool = False) -> str:
     return text
 
 
+def is_first_group(earlier: str, text: str) -> bool:
+    """Whether `text` is only groups of four digits, straight after words that offered a card."""
+    sizes = {size for run in numbers_in(text) for size in _group_sizes(run).split()}
+    return sizes == {"4"} and bool(_ANNOUNCED.search(earlier[-LOOK_BACK_CHARS:].rstrip("!")))
+
+
 def numbers_in(text: str) -> list[str]:
     """Each run of digits, as it was written or spoken."""
     return _RUN.findall(_as_seen(text)[0])

@@ -1,14 +1,17 @@
 """The state that a call's agents and tools share."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any, ClassVar, get_type_hints
 
+from livekit.agents import Agent
 from pydantic import BaseModel, ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 
 from hostline.support.errors import HostlineError
+
+AGENTS_KEY = ":agents"
 
 
 class Userdata(BaseModel):
@@ -64,19 +67,26 @@ class PlainUserdata(Userdata):
     value: Any
 
     def listed(self) -> dict[str, Any]:
-        return self.saved()
-
-    def saved(self) -> dict[str, Any]:
         return {
             name: adapter.dump_python(getattr(self.value, name, None), mode="json", warnings=False, fallback=_left_out)
             for name, adapter in data_fields(self.value.__class__).items()
         }
 
+    def saved(self) -> dict[str, Any]:
+        """A field that holds an agent, such as the one to go back to, is saved as that agent's id."""
+        held = {name: each.id for name, each in getattr(self.value, "__dict__", {}).items() if isinstance(each, Agent)}
+        return self.listed() | ({AGENTS_KEY: held} if held else {})
+
+    def restore_agents(self, saved: Mapping[str, Any], agents: Mapping[str, Callable[[], Agent]]) -> None:
+        for name, agent_id in saved.get(AGENTS_KEY, {}).items():
+            if agent_id in agents and hasattr(self.value, name):
+                object.__setattr__(self.value, name, agents[agent_id]())
+
     def unwrapped(self) -> Any:
         return self.value
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        now = self.saved()
+        now = self.listed()
         for name, adapter in data_fields(self.value.__class__).items():
             # An unchanged field keeps its value, with whatever could not be saved of it.
             if name in saved and (value := saved[name]) != now[name]:

@@ -17,6 +17,7 @@ from hostline.conversation.history import go_on, recent, without_unfinished_call
 from hostline.conversation.listing import make_agent
 from hostline.conversation.speaker import Speaker
 from hostline.conversation.stock_lines import CUT_OFF
+from hostline.conversation.userdata import PlainUserdata
 from hostline.dialogue import Command, Understood
 from hostline.providers.styled_answer import FORMAT_PROMPT
 from hostline.sessions.assemble import Assembly
@@ -101,6 +102,8 @@ class LiveCall:
             name: partial(make_agent, listed, self.userdata.unwrapped())
             for name, listed in runtime.app.agents_by_name.items()
         }
+        if isinstance(self.userdata, PlainUserdata):
+            self.userdata.restore_agents(live_record.snapshot.userdata, self.agents)
         fixed_lines = FixedLines(runtime.fixed_lines, lambda text: self.language.is_fixed_line(text))
         self.voice = CallVoice(self.userdata, fixed_lines)
         assembly = Assembly(runtime, live_record, self, self.userdata)

@@ -4,8 +4,9 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
+from hostline.conversation.reply import Outcome
 from hostline.providers.cost import Cost, Usage
 from hostline.sessions.config import SessionConfig
 from hostline.sessions.events import Event
@@ -21,9 +22,9 @@ class RunReport(BaseModel):
     session_id: str
     output: str
     completed: bool
-    """False if every model failed, the tool rounds ran out, or the agent was left waiting for an answer."""
+    """False if every model failed, the rounds ran out, the task was not understood, or a question was left open."""
     problem: str | None = None
-    """Why, in the first two of those cases."""
+    """Why, in the first three of those cases."""
     turns: int
     """How many times the model answered."""
     messages: list[Turn]
@@ -62,6 +63,8 @@ async def run_tool_loop(session: Session, task: str, on_event: Callable[[Event],
         problem = NO_MODEL
     elif totals.get("out_of_rounds"):
         problem = f"The task was not finished in {session.config.max_tool_rounds} tool rounds."
+    elif result.tool_calls and _was_not_understood(result.tool_calls[-1]):
+        problem = "The task was not understood."
     return RunReport(
         session_id=record.id,
         output=result.reply,
@@ -73,6 +76,13 @@ async def run_tool_loop(session: Session, task: str, on_event: Callable[[Event],
         cost=record.cost,
         duration_ms=round((time.monotonic() - started) * 1000),
     )
+
+
+def _was_not_understood(call: ToolCall) -> bool:
+    try:
+        return Outcome.model_validate_json(call.result or "").misses > 0
+    except ValidationError:  # The tool did not speak for itself.
+        return False
 
 
 async def _watch(session: Session, after: int, on_event: Callable[[Event], object]) -> None:

@@ -22,6 +22,9 @@ EXAMPLES = (
     "could you take a message",
     "please have someone call me back",
     "I want to speak to a person",
+    "could you ask the manager to give me a ring",
+    "please tell them that I will be late",
+    "can you let her know I called",
 )
 TOOL_NAMES = ("take_message", "send_message", "drop_message")
 

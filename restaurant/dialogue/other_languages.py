@@ -45,6 +45,8 @@ def without_a_model(
         shares = languages.shares(text) if asked is None and not state.tasks else {}
         opened_in = next((code for code, share in shares.items() if share > 1 / 2), None)
         return [SetLanguage(language=opened_in), SetLanguage(keyed="none")] if opened_in else None
+    if any(f" {folded(way)} " in f" {' '.join(words)} " for way in language.words.get(":goodbye", ())):
+        return [Steer(move="goodbye")]
     if text == for_a_person and not state.latest(CallBack):
         return [TellStaff(kind="person")]
     if asked and (asked.terms or asked.kind == "more_help") and (answer := plain_answer(text, language)):
@@ -81,7 +83,8 @@ class CallBackFlow(DeskFlow[CallBack]):
 
     def take(self, keyed: str, *, was_asked: bool) -> None:
         turn, facts, digits = self.turn, self.facts, parse_digits(keyed)
-        if phone := parse_phone(digits, facts.venue.region):
+        # The caller ID serves until they give another, so that one who hangs up now is still rung back.
+        if phone := parse_phone(digits, facts.venue.region) or (None if was_asked else facts.call.calling_number):
             if self.task.is_left or facts.allows(Wish("messages", phone)):
                 name, text = self.state.caller.name, self.lines.call_back_message
                 key = facts.request_key("call back", self.task.number)

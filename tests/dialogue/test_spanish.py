@@ -214,6 +214,15 @@ async def test_with_only_local_models_a_number_is_taken(manager, language, words
     assert (await call.send_text("Gracias")).reply == "Gracias por llamar. Hasta luego."
 
 
+async def test_with_only_local_models_a_caller_id_is_rung_back_and_goodbye_is_understood(manager):
+    call = await dial(manager, calling_number="+14155550199", telephone=True)
+    await call.send_text("Quiero hacer una reserva")
+    assert [message.phone for message in house(manager).inbox.page().items] == ["+14155550199"]
+    other = await dial(manager)
+    await other.send_text("Quiero hacer una reserva")
+    assert (await other.send_text("Bueno, adiós")).session.status == "ended"
+
+
 async def test_the_local_model_takes_a_caller_who_asks_for_english(manager):
     call = await dial(manager)
     await call.send_text("Hola")

@@ -123,6 +123,32 @@ async def test_it_resumes_on_the_last_agent_that_the_app_can_make(begin, answers
     assert (result.reply, result.session.state) == (reply, {"number": "77", "anything": None})
 
 
+@dataclass
+class Trail:
+    prev_agent: Agent | None = None
+
+
+async def test_the_agent_to_go_back_to_outlasts_a_resume(begin, answers):
+    class Back(Plain):
+        @function_tool
+        async def go_back(self, context: RunContext[Trail]):
+            """Go back."""
+            return context.userdata.prev_agent, "Taking you back."
+
+    class Front(Plain):
+        @function_tool
+        async def go_on(self, context: RunContext[Trail]):
+            """Go on."""
+            context.userdata.prev_agent = self
+            return Back(), "Putting you through."
+
+    answers |= {"onward": Call("go_on", {}), "return": Call("go_back", {})}
+    session = await begin(App(agents=[Front, Back], userdata=Trail))
+    assert (await session.send_text("onward")).session.agent == "back"
+    await session.sleep()
+    assert (await session.send_text("return")).session.agent == "front"
+
+
 @pytest.mark.parametrize("base", [Plain, BaseAgent])
 @pytest.mark.parametrize("habit", ["returns", "raises", "never returns", "speaks"])
 async def test_no_on_enter_leaves_the_caller_in_silence(begin, answers, base, habit):

@@ -6,6 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
+from hostline import SessionManager, load_app
 from hostline.resources import CallInfo
 from hostline.store import Database, Migrations
 from hostline.support.errors import HostlineError
@@ -92,3 +93,11 @@ def test_a_repeated_message_is_stored_once(house):
     first = house.inbox.leave(text="Cold soup.", **said)
     second = house.inbox.leave(text="Cold soup, twice.", **said)
     assert first.id == second.id and house.inbox.page().items == [second]
+
+
+def test_a_renamed_folder_is_warned_of_at_start_up(house, monkeypatch, caplog):
+    booking = Booking(date=date(2027, 3, 5), time=time(19), party_size=2, name="Ana", phone="+14155550132")
+    house.book.reserve(booking, request_key="a")
+    monkeypatch.setenv("HOSTLINE_VENUE", str(shutil.copytree(house.folder, house.folder.with_name("renamed"))))
+    SessionManager(load_app())
+    assert 'add id = "juniper"' in caplog.text

@@ -49,3 +49,8 @@ async def test_a_task_that_stops_at_a_question_is_not_completed_and_an_empty_one
     with pytest.raises(InvalidRequest):
         await manager.run(" ")
     assert len((await manager.list()).items) == 1
+
+
+async def test_a_task_that_was_not_understood_is_not_completed(open_manager):
+    report = await (await open_manager(APP)).run("Write me a poem")
+    assert (report.completed, report.problem) == (False, "The task was not understood.")

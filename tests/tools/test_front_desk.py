@@ -165,3 +165,17 @@ async def test_a_card_is_declined_and_the_question_is_asked_again(session):
     assert "can't take card details" in result.reply
     assert result.session.awaiting == "time"
     assert not any("4111" in line.text for line in session.transcript)
+
+
+@pytest.mark.parametrize("groups", [("4012 8888", "8888 1881"), ("4000", "0566", "5566", "5556")])
+@pytest.mark.parametrize("offer", ["Let me give you my credit card", "I'll give you my card number."])
+async def test_a_card_that_was_offered_and_then_given_in_groups_is_not_stored(session, offer, groups):
+    for turn in (offer, *groups, "09/28", "737"):
+        await session.send_text(turn)
+    assert {turn.text for turn in session.transcript if turn.role == "user"} == {offer, "[card details]"}
+
+
+async def test_a_time_after_a_question_about_cards_is_kept(session):
+    await session.send_text("Can I pay by card?")
+    await session.send_text("1930")
+    assert "1930" in [turn.text for turn in session.transcript]
