@@ -24,9 +24,13 @@ def take_needs(turn: DeskTurn, command: NoteGuest) -> None:
         turn.finish(question)
     if stated or command.notes:
         pass_on_needs(turn, lines.allergy_noted(stated) if stated else lines.noted)
-    if command.unnamed_allergy and not stated and not turn.find(UnnamedAllergy):
+    regular = turn.facts.regular if turn.asked and turn.asked.kind == "still_allergic" else None
+    if regular and command.unnamed_allergy == "stated" and not (stated or command.not_allergies):
+        # "He's still allergic" is about the ones that were just named.
+        caller.allergies, turn.state.has_reviewed_allergies = merged(caller.allergies, regular.allergies), True
+    elif command.unnamed_allergy and not stated and not turn.find(UnnamedAllergy):
         turn.take_up(UnnamedAllergy(is_certain=command.unnamed_allergy == "stated"))
-    if command.not_allergies and turn.asked and turn.asked.kind == "still_allergic" and (regular := turn.facts.regular):
+    if command.not_allergies and regular:
         kept = [allergy for allergy in regular.allergies if not are_related(allergy, command.not_allergies)]
         caller.allergies, turn.state.has_reviewed_allergies = merged(caller.allergies, kept), True
     elif command.not_allergies:

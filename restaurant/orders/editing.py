@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from restaurant.orders.cart import Cart, Line, Problem, Wish
-from restaurant.orders.naming import Named, as_offered, dishes_named, is_offered
+from restaurant.orders.naming import Named, as_offered, dishes_named, is_offered, wish_for
 from restaurant.orders.options import choices_for, gap_in, grant, size_by_count
 from restaurant.orders.order import HALF
 from restaurant.orders.pricing import half_named, other_halves
@@ -74,6 +74,7 @@ class Editor:
             line.wishes = [*line.wishes, *wishes]
             return
         item = self._menu.by_name[line.item]
+        wishes = [self._as_a_half(item, wish) for wish in wishes]
         for wish in (wish for wish in wishes if wish.manner == "half"):
             self._halve(item, line, wish)
         wholes = (whole for whole in wishes if whole.keys and whole.manner != "half")
@@ -85,6 +86,13 @@ class Editor:
                 line.add_note(f"{wish.manner} {wish.said}".strip())
             elif problem := grant(item, line, wish):
                 self.problems.append(problem)
+
+    def _as_a_half(self, item: Item, wish: Wish) -> Wish:
+        """ "Half olives" is how a half is read back, so callers say it too. "Half caf" may be an option."""
+        first, _, rest = wish.said.partition(" ")
+        if item.halves and not wish.manner and first.lower() == "half" and rest and not is_offered(item, wish):
+            return wish_for(self._menu, rest, "half")
+        return wish
 
     def _goes_beside(self, item: Item, wish: Wish, named: Named) -> bool:
         """ "A burger with fries" is two dishes. "Noodles with tofu" does not order the starter of fried tofu."""

@@ -254,3 +254,11 @@ def test_an_occasion_that_is_mentioned_in_passing_is_kept(restaurant, call):
 
 def test_no_dish_is_guessed_at_when_there_is_no_order(call):
     assert "dish" not in call.say("flurb")
+
+
+def test_a_half_is_understood_as_it_is_read_back(sample_copy):
+    (sample_copy / "menu.csv").write_text("name,price,category,halves\nMarinara,15,Pizza,yes\nDiavola,17,Pizza,yes\n")
+    (sample_copy / "modifiers.csv").unlink()
+    call = Restaurant(sample_copy).call()
+    call.order(AddDish(dish="marinara", options=["half diavola"]))
+    assert [line.options for line in call.state.tasks[-1].cart.lines] == [["Half: Diavola"]]

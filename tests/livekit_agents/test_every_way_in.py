@@ -53,7 +53,9 @@ async def test_call_page(agent, vendors, variables, tmp_path):
                 vendors.being_said = turn
                 await call.say(sound)
     lines = [event["data"]["text"] for event in call.events if event["type"] == "agent_transcript"]
-    assert without_holds(lines) == lines_of(agent) and call.voiced["agent"]
+    # The greeting was in the transcript before the socket opened, and is only played again.
+    assert without_holds(lines).removeprefix(f"{PLAYS[agent][0]} ") == " ".join(PLAYS[agent][1].values())
+    assert call.voiced["agent"]
 
 
 @needs_livekit

@@ -161,8 +161,8 @@ def test_a_failed_backup_leaves_the_last_one_whole(venue, monkeypatch):
     before = files()
     with pytest.raises(HostlineError, match="is not a Hostline backup"):
         hostline("backup", venue / "venue.toml")
-    with pytest.raises(HostlineError, match="No such file"):
-        hostline("backup", "nowhere/backup.zip")
+    with pytest.raises(HostlineError, match="Cannot back up to"):
+        hostline("backup", venue / "venue.toml" / "backup.zip")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(HostlineError, match="No space left"):
         hostline("backup", ARCHIVE)
