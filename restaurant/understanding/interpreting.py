@@ -23,6 +23,7 @@ WORTH_ACTING_ON = 0.4
 WORTH_A_WRITE = 0.65
 WORTH_A_DETOUR = 0.5
 """Before another request, "scrap it" may only drop the subject, and a cancellation would hold that request up."""
+WORTH_DROPPING_AN_ALLERGY = 0.85
 WORTH_HANGING_UP = 0.6
 LONGEST_CODE = 20
 
@@ -78,6 +79,8 @@ class Interpretation:
     def _is_sure(self, part: Part, *, is_last: bool) -> bool:
         if part.act == "bye":
             return is_last and part.confidence >= WORTH_HANGING_UP
+        if self._question == "still_allergic" and part.act in ("no", "not_allergy"):
+            return part.confidence >= WORTH_DROPPING_AN_ALLERGY
         if part.act in GIVE_DETAILS and part.spans:
             return part.confidence >= WORTH_READING_BACK
         is_consent = self._is_read_back and (part.act == "yes" or self._agrees_to_cancel(part))

@@ -212,14 +212,23 @@ async def test_a_returning_guest(either):
     assert (str(new.date), new.name, new.phone, new.allergies) == (FRIDAY, "Dana Reed", PHONE, ["sesame"])
 
 
-async def test_still_allergic_keeps_the_allergy_that_was_named(open_manager):
+@pytest.mark.parametrize(
+    ("words", "is_dropped"),
+    [
+        ("He's still allergic, please keep it on there", False),
+        ("She is still allergic, keep that", False),
+        ("No", True),
+    ],
+)
+async def test_an_earlier_allergy_is_dropped_only_for_a_clear_no(open_manager, words, is_dropped):
     manager = await open_manager()
     earlier = Booking(date=dt.date(2027, 3, 2), time=dt.time(19), party_size=2, name="Dana Reed", phone=PHONE)
     manager.runtime.services.of(None).reserve(earlier.model_copy(update={"allergies": ["egg"]}), request_key="a")
     session = await manager.create(SessionConfig(calling_number=PHONE))
     for turn in ("A table for four on Friday at seven", "Yes, speaking"):
         await session.send_text(turn)
-    assert "allergy to egg. Shall I book it?" in (await session.send_text("She is still allergic, keep that")).reply
+    reply = (await session.send_text(words)).reply
+    assert ("egg" not in reply) == is_dropped and "What is the allergy" not in reply
 
 
 async def test_texts_from_consent_to_stop(either):
