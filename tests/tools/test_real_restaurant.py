@@ -228,7 +228,7 @@ async def test_an_earlier_allergy_is_dropped_only_for_a_clear_no(open_manager, w
     for turn in ("A table for four on Friday at seven", "Yes, speaking"):
         await session.send_text(turn)
     reply = (await session.send_text(words)).reply
-    assert ("egg" not in reply) == is_dropped and "What is the allergy" not in reply
+    assert ("Shall I book it?" in reply and "egg" not in reply) == is_dropped and "What is the allergy" not in reply
 
 
 async def test_texts_from_consent_to_stop(either):
