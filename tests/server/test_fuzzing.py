@@ -41,6 +41,8 @@ def test_nothing_that_schemathesis_sends_is_a_server_error(server, mode):
 
     for found in schemathesis.openapi.from_dict(document).get_all_operations():
         operation = found.ok()
+        if operation.path == "/v1/board/events":  # It never ends.
+            continue
         if mode is GenerationMode.POSITIVE or operation.body or operation.query or operation.headers:
             fuzz(operation)
     server.operator.delete("/v1/order-pause")  # The server is shared, and the fuzzer may have paused its orders.
