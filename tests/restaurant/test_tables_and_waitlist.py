@@ -139,7 +139,8 @@ def test_an_offer_moves_the_booking_that_it_was_for(house_of):
 def assert_no_table_is_shared(book):
     holders = [each for each in book.page().items if each.status == "confirmed"] + book.waitlist.offers()
     assert holders
-    assert all({*a.table.split("+")}.isdisjoint(b.table.split("+")) for a, b in combinations(holders, 2)), holders
+    summary = "; ".join(f"{type(each).__name__} {each.time} at {each.table}" for each in holders)
+    assert all({*a.table.split("+")}.isdisjoint(b.table.split("+")) for a, b in combinations(holders, 2)), summary
 
 
 def test_racing_callers_share_no_joined_or_held_table(house_of):
@@ -161,7 +162,8 @@ def test_racing_callers_share_no_joined_or_held_table(house_of):
 
 
 @pytest.mark.slow
-def test_processes_killed_in_mid_write_share_no_joined_or_held_table(house_of):
+def test_processes_killed_in_mid_write_share_no_joined_or_held_table(house_of, set_time):
+    set_time("10:00")  # The other processes' time, or their holds would have lapsed for this one.
     book = house_of(JOINED).book
     command = [sys.executable, "-m", "tests.restaurant.churner"]
     churners = [subprocess.Popen([*command, str(seed)], stdout=subprocess.PIPE) for seed in range(3)]

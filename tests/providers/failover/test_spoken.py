@@ -146,5 +146,7 @@ async def test_a_second_room_call_skips_the_provider_that_failed_in_the_first(ve
             async with RoomCaller(livekit, room) as caller:
                 await caller.greeted()
                 await caller.book()
+            # Or the same guest would be asked whether they want a second table.
+            manager.runtime.services.of(None).cancel(booked(manager)[-1]["code"])
     second, first = (await manager.list()).items
     assert (first.metrics.error_count, second.metrics.error_count, len(booked(manager))) == (1, 0, 2)
