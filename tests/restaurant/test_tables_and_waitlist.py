@@ -137,7 +137,7 @@ def test_an_offer_moves_the_booking_that_it_was_for(house_of):
 
 
 def assert_no_table_is_shared(book):
-    holders = [each for each in book.page().items if each.status == "confirmed"] + book.waitlist.offers()
+    holders = [each for each in book.page(limit=10_000).items if each.status == "confirmed"] + book.waitlist.offers()
     assert holders
     summary = "; ".join(f"{type(each).__name__} {each.time} at {each.table}" for each in holders)
     assert all({*a.table.split("+")}.isdisjoint(b.table.split("+")) for a, b in combinations(holders, 2)), summary

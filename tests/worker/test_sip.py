@@ -100,7 +100,7 @@ async def test_a_phone_books_a_table_and_reaches_the_staff_at_the_third_try(sip,
                 break
             await guest.say(next(answer for cue, answer in answers.items() if cue in line))
         await guest.press("2")
-        await log.next_line("What number")
+        await log.next_line("best phone number")
         await guest.press("4155550177")
         await log.next_line("Shall I book it")
         await guest.press("1")
