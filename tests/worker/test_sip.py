@@ -111,7 +111,7 @@ async def test_a_phone_books_a_table_and_reaches_the_staff_at_the_third_try(sip,
         assert "take a message" in await log.next_line("busy")
         await guest.press("0")
         await staff.expect("CLOSED")
-        assert "take a message" in await log.next_line("nobody is picking up")
+        assert "tell them?" in await log.next_line("nobody is picking up")
         await guest.press("0")
         assert VENUE in await staff.pick_up()
         record = await log.ended()
