@@ -112,6 +112,7 @@ async def test_any_tool_has_a_deadline(driven):
     assert "did not answer in time" in seen(model)
 
 
+@pytest.mark.long
 async def test_a_slow_tool_speaks_while_it_works(open_manager):
     @tool(progress="Let me check the cellar.")
     async def search_cellar():

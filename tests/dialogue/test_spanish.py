@@ -263,6 +263,7 @@ async def test_the_transcriber_and_the_voice_follow_the_caller(open_manager, mod
 
 
 @pytest.mark.virtual_time
+@pytest.mark.long
 async def test_the_keypad_silence_and_the_recording_notice_with_no_vendor(open_manager, tmp_path):
     voice = tmp_path / "es_MX-test-medium.onnx"  # Any voice will do to show that it is the one chosen.
     for suffix in ("", ".json"):
@@ -282,6 +283,7 @@ async def test_the_keypad_silence_and_the_recording_notice_with_no_vendor(open_m
 
 
 @pytest.mark.virtual_time
+@pytest.mark.long
 async def test_with_no_voice_left_the_stored_apology_is_spanish(open_manager, model):
     async with loopback_vendors(model) as vendors:
         vendors.tts.fail(Fault.SERVER_ERROR, times=None)

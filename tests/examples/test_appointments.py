@@ -78,6 +78,7 @@ async def test_offline(scenario):
 
 
 @pytest.mark.parametrize(("scenario", "answers"), list(zip(SCENARIOS, HOSTED_ANSWERS, strict=True)))
+@pytest.mark.long
 async def test_with_a_hosted_model(scenario, answers):
     async with OpenAI(scripted(answers)) as openai:
         settings = Settings.model_validate(dict(Settings.load()) | hosted(openai))

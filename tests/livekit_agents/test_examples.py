@@ -36,6 +36,7 @@ async def test_typed(begin, agent):
 
 
 @pytest.mark.parametrize("agent", PLAYS)
+@pytest.mark.long
 async def test_spoken(open_manager, agent):
     async with loopback_vendors(model_for()) as vendors:
         phone = await Phone().dial(await open_manager(example(agent), **vendors.settings), silence_s=0)

@@ -228,6 +228,7 @@ async def test_tasks_that_are_called_together_or_grouped_take_their_turns(begin,
     assert replies == ["One?", "Two?", "Three?", "Two. Three."]
 
 
+@pytest.mark.long
 async def test_its_own_model_and_voice_come_first_and_the_calls_are_behind_them(open_manager):
     async with (
         loopback_vendors(model_for()) as vendors,
@@ -251,6 +252,7 @@ async def test_its_own_model_and_voice_come_first_and_the_calls_are_behind_them(
     assert "Go on." in json.dumps(vendors.tts.requests)
 
 
+@pytest.mark.long
 async def test_a_greeting_that_is_awaited_can_be_talked_over(open_manager):
     class Talker(Plain):
         async def on_enter(self):

@@ -58,6 +58,7 @@ def ring(plugins, vendors, open_manager):
 
 
 @pytest.mark.virtual_time
+@pytest.mark.long
 async def test_a_booking_runs_on_plugins_alone(ring, vendors):
     config = SessionConfig(language="en-GB", voice_id="warm-voice", temperature=0.3)
     manager, session, guest = await ring(config=config, vad="plugin")

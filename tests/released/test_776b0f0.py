@@ -144,6 +144,7 @@ async def test_an_agent_built_on_the_released_ordering_names_changes_a_stored_or
 
 @pytest.mark.parametrize("agent", ["assistant", "greeter"])
 @pytest.mark.parametrize("name", TOOLS)
+@pytest.mark.long
 async def test_a_hosted_model_can_call_each_released_tool(upgraded, agent, name):
     before, arguments, says = TOOLS[name]
     async with OpenAI(scripted([*before, Call(name, arguments)]), 0, 10_000) as model:

@@ -52,6 +52,7 @@ def test_a_kept_copy_needs_no_sound_file(tmp_path):
     assert load_venue(write_venue(tmp_path, VENUE + VOICE), is_copy=True).voice.ambience == "sounds/Room.MP3"
 
 
+@pytest.mark.long
 async def test_each_venue_speaks_in_its_own_voice(open_manager, tmp_path):
     for number, name in enumerate(("north", "south")):
         text = VENUE.replace("0100", f"011{number}") + f'[voice]\ncartesia = "{name}-voice"\n'

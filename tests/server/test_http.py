@@ -133,6 +133,7 @@ def test_a_failed_webhook_is_listed_and_retried_under_its_id(server, receiver):
     assert server.operator.post(f"/v1/webhooks/failures/{failure['id']}/retry").status_code == 404
 
 
+@pytest.mark.long
 def test_a_locked_database_is_a_503_and_then_all_is_well(server):
     session_id = server.create()
     with closing(sqlite3.connect(server.data_dir / "hostline.db", timeout=60)) as other:

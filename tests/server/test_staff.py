@@ -75,6 +75,7 @@ async def test_a_new_password_signs_out_that_venue_alone(client):
     assert statuses == [401, 401, 200, 200]
 
 
+@pytest.mark.long
 async def test_guessing_is_limited_but_cannot_lock_out_the_operator_elsewhere(client, api):
     await set_password(client, "north")
     api.state.sign_in_attempts._by_address._now = lambda: 0

@@ -137,6 +137,7 @@ async def test_two_managers_can_take_turns_at_one_conversation(open_manager):
     assert [turn.text for turn in result.session.transcript if turn.role == "user"] == SPOKEN_BOOKING
 
 
+@pytest.mark.long
 async def test_an_idle_session_frees_its_memory_and_resumes(open_manager):
     manager = await open_manager(idle_s=0.2, max_turn_duration_s=3600)
     session = await manager.create()

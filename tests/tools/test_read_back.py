@@ -81,6 +81,7 @@ async def test_a_table_is_put_right(manager, session, turns):
 
 
 @pytest.mark.parametrize("said", SPOKEN_FIXES)
+@pytest.mark.long
 async def test_a_table_is_put_right_by_voice(manager, session, whisper, said):
     samples = np.pad(np.frombuffer(speech(said), np.int16) / np.float32(32768), (6400, 3200))
     vocabulary = [item.name for item in manager.runtime.services.house(None).menu.items]
