@@ -40,12 +40,13 @@ async def test_no_route_gives_anything_to_a_stranger(server, manager):
     private = owner.put("/v1/conversations/x", json={"name": "private"}).json()["id"]
     expired = server.token("owner", ttl_s=1)
     wait_until(lambda: server.client(expired).get(f"/v1/sessions/{private}").status_code == 401)
-    strangers = [(None, 401), ("wrong", 401), (expired, 401)]
-    strangers += [(server.token("neighbour"), 403), (server.token("owner", org="rival"), 404)]
 
     walked = set()
-    for method, template, path in guarded_routes(manager, private):
+    for n, (method, template, path) in enumerate(guarded_routes(manager, private)):
         walked.add(method)
+        # New users for each route, or they would run into the rate limit.
+        strangers = [(None, 401), ("wrong", 401), (expired, 401)]
+        strangers += [(server.token(f"neighbour{n}"), 403), (server.token("owner", org=f"rival{n}"), 404)]
         for credential, status in strangers:
             if method == "WS":
                 assert await refusal_of(server.socket(private, credential)) == status
