@@ -8,9 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from livekit.agents import Agent
+
 from hostline.conversation import BaseAgent, Userdata
 from hostline.conversation.agent import Assistant
-from hostline.conversation.listing import Listed, check_listed, is_base_agent, name_of, required_arguments
+from hostline.conversation.listing import Listed, check_listed, identify, is_base_agent, required_arguments
 from hostline.conversation.tool import Tool
 from hostline.conversation.userdata import PlainUserdata, data_fields
 from hostline.language import Languages
@@ -110,10 +112,19 @@ class App:
         return [agent for agent in self.agents if is_base_agent(agent)]
 
     @cached_property
+    def _identified(self) -> list[tuple[Listed, str, type[Agent]]]:
+        return [(agent, *identify(agent)) for agent in self.agents]
+
+    @property
+    def stock_agents(self) -> list[type[Agent]]:
+        """The classes of those that are not listed as a `BaseAgent` subclass."""
+        return [kind for agent, _, kind in self._identified if not is_base_agent(agent)]
+
+    @cached_property
     def agents_by_name(self) -> dict[str, Listed]:
         named: dict[str, Listed] = {}
-        for agent in self.agents:
-            if (name := name_of(agent)) in named and not is_base_agent(agent):
+        for agent, name, _ in self._identified:
+            if name in named and not is_base_agent(agent):
                 raise HostlineError(f"Two agents have the id {name!r}. Give one a class of its own, or another id.")
             named[name] = agent
         named.setdefault(Assistant.name, Assistant)

@@ -104,6 +104,7 @@ class Call(Protocol):
     """Assign one of `languages` to change it."""
     languages: Languages
     http: Callable[[], aiohttp.ClientSession]
+    """Lent to plugins whenever they start a request."""
     opening_lines: dict[Agent, str]
     """What a tool that handed the call over left for its successor to say."""
     phone: PhoneControl | None
@@ -113,7 +114,6 @@ class Call(Protocol):
     expressive: bool
     """Whether a hosted model is asked to say how each reply should sound."""
     caller_wants_time: bool
-    one_tool_at_a_time: asyncio.Lock
     round: Round
     batches: dict[str, list[Command]]
     """The commands of one model answer, by the id of the tool call that is to carry them out."""

@@ -2,17 +2,13 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeGuard, get_type_hints
 
 from livekit.agents import Agent, AgentTask, get_job_context, inference, llm
 
 from hostline.compat.agent_hooks import default_id
-from hostline.conversation import courtesies, stock_lines
 from hostline.conversation.agent import BaseAgent
-from hostline.conversation.reply import Question
-from hostline.conversation.speaker import Speaker
 from hostline.support.errors import HostlineError
 
 Listed = Callable[..., Agent]
@@ -68,12 +64,12 @@ def check_listed(listed: Any) -> None:
     _check_class(kind)
 
 
-def name_of(listed: Listed) -> str:
-    """An agent's name is its `id`, so one of LiveKit's is made to find out, and is checked."""
+def identify(listed: Listed) -> tuple[str, type[Agent]]:
+    """Its name and its class. An agent's name is its `id`, so one of LiveKit's is made to find out, and is checked."""
     if is_base_agent(listed):
-        return listed.name
+        return listed.name, listed
     if needs_userdata(listed) and (kind := _returned_class(listed)):
-        return kind.name if issubclass(kind, BaseAgent) else default_id(kind)
+        return (kind.name if issubclass(kind, BaseAgent) else default_id(kind)), kind
     label = getattr(listed, "__name__", "A function in the App's agents")
     try:
         agent = make_agent(listed)
@@ -87,7 +83,7 @@ def name_of(listed: Listed) -> str:
     _check_class(type(agent))
     if problem := unsupported(agent):
         raise HostlineError(problem)
-    return agent.id
+    return agent.id, type(agent)
 
 
 def unsupported(agent: Agent) -> str | None:
@@ -104,11 +100,9 @@ def unsupported(agent: Agent) -> str | None:
     return _unsupported_class(type(agent))
 
 
-def cautions(listed: Iterable[Listed], *, is_offline: bool) -> list[str]:
+def cautions(stock: Collection[type[Agent]], *, is_offline: bool) -> list[str]:
     """What will run, but not as it would on LiveKit."""
-    stock = [each for each in listed if not is_base_agent(each)]
-    kinds = [_returned_class(each) if needs_userdata(each) else type(make_agent(each)) for each in stock]
-    modules = {sys.modules.get(kind.__module__) for kind in kinds if kind}
+    modules = {sys.modules.get(kind.__module__) for kind in stock}
     found = []
     if stock and is_offline:
         found.append(
@@ -152,29 +146,3 @@ def _check_class(kind: type[Agent]) -> None:
         if not hasattr(tool, "id"):
             name = getattr(tool, "__name__", tool)
             raise HostlineError(f"{name} is in a toolbox, but is not a tool. Put @tool above it.")
-
-
-def constants_of(*holders: object) -> list[str]:
-    """The text that is assigned in these modules or classes. Call it at import, for `fixed_lines`."""
-    members = (member for holder in holders for member in inspect.getmembers_static(holder))
-    return [text for name, value in members if not name.startswith("_") for text in _texts(value)]
-
-
-def stock_lines_of(agents: Iterable[Callable[..., Speaker]]) -> list[str]:
-    """The runtime's own lines, and those that these agents can give while they have no call."""
-    lines = constants_of(stock_lines, courtesies)
-    for speaker in (kind() for kind in (Speaker, *agents) if not required_arguments(kind)):
-        for line in (speaker.greeting, speaker.abilities, speaker.way_out, speaker.farewell, speaker.open_question):
-            with suppress(RuntimeError, AttributeError):  # It depends on the call.
-                lines += _texts(line())
-    return lines
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Question):
-        yield from _texts((value.text, value.rephrased))
-    elif isinstance(value, Mapping | tuple | list):
-        for each in value.values() if isinstance(value, Mapping) else value:
-            yield from _texts(each)

@@ -59,8 +59,9 @@ def redact_cards(text: str, *, after_card: bool = False) -> str:
 
 def is_first_group(earlier: str, text: str) -> bool:
     """Whether `text` is only groups of four digits, straight after words that offered a card."""
-    sizes = {size for run in numbers_in(text) for size in _group_sizes(run).split()}
-    return sizes == {"4"} and bool(_ANNOUNCED.search(earlier[-LOOK_BACK_CHARS:].rstrip("!")))
+    if not _ANNOUNCED.search(earlier[-LOOK_BACK_CHARS:].rstrip("!")):
+        return False
+    return {size for run in numbers_in(text) for size in _group_sizes(run).split()} == {"4"}
 
 
 def numbers_in(text: str) -> list[str]:

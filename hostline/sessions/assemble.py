@@ -58,7 +58,6 @@ class Assembly:
             self._charge,
             audio,
             self._config.background and not audio,
-            lambda: runtime.http,
         )
         if self._config.voice_id:
             supervisor.own_options = ["tts"]

@@ -79,7 +79,6 @@ class LiveCall:
         self.floor_is_free.set()
         self.expressive: bool = config.chosen("expressive", runtime.settings)
         self.caller_wants_time = False
-        self.one_tool_at_a_time = asyncio.Lock()
         self.round = Round()
         self.batches: dict[str, list[Command]] = {}
         self.understand: Callable[[str, str | None], Understood | None] | None = None

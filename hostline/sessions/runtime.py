@@ -14,8 +14,9 @@ from hostline.app import App
 from hostline.compat.silero import load_vad
 from hostline.conversation import Userdata
 from hostline.conversation.agent import Assistant
+from hostline.conversation.constant_lines import stock_lines_of
 from hostline.conversation.courtesies import COURTESIES
-from hostline.conversation.listing import cautions, stock_lines_of
+from hostline.conversation.listing import cautions
 from hostline.conversation.tool import Tool
 from hostline.knowledge import Knowledge, Library
 from hostline.knowledge.tool import document_tool
@@ -57,10 +58,9 @@ class Runtime:
         self.settings = settings
         self.languages = app.languages
         self.providers = Providers(settings, [agent.name for agent in app.managed_agents], app.base_agents, app.plugins)
-        _ = app.agents_by_name  # Refuses an agent that cannot be run.
         lineup = self.providers.lineup(SessionConfig())
         app.plugins.try_factories(lineup.choices())
-        self.cautions = cautions(app.agents, is_offline=not settings.llm and lineup.llm[0].local)
+        self.cautions = cautions(app.stock_agents, is_offline=not settings.llm and lineup.llm[0].local)
         for caution in self.cautions:
             logger.warning(caution)
         self.fixed_lines = [*app.fixed_lines, *stock_lines_of(app.base_agents)]

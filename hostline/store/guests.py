@@ -32,7 +32,7 @@ class Guest:
 
 class Erased(BaseModel):
     counts: dict[str, int]
-    """By kind, such as `calls` or `reservations`."""
+    """By kind, such as `calls`, or one of the app's own."""
     compacted: bool
     """False if the database was too large or too busy to rewrite, so that its files may still hold old copies."""
 

@@ -100,7 +100,7 @@ class FailoverLLM(llm.LLM[Any]):
 
     def prewarm(self, *, loop: asyncio.AbstractEventLoop | None = None) -> None:
         if self.supervisor.audio:
-            with lend_http(self.supervisor.http):
+            with lend_http(self.supervisor.call.http):
                 self.supervisor.usable(self.models)[0].plugin.prewarm(loop=loop)
 
     def shortcut(self, prompt: Prompt) -> ToolCall | None:

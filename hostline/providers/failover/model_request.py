@@ -81,7 +81,7 @@ class ModelRequest:
                         deadline.reschedule(asyncio.get_running_loop().time() + longest_silence_s)
 
                 self.exchange.on_activity = on_activity
-                with lend_http(self._supervisor.http):
+                with lend_http(self._supervisor.call.http):
                     await self._read()
         except Exception as error:  # A malformed answer can make a plugin raise anything.
             return error

@@ -155,7 +155,7 @@ class Transcriber:
     async def _follow_stream(self, ear: Ear) -> None:
         """Returns when the language changes, to be begun again in the new one."""
         self._language_changed.clear()
-        with lend_http(self._supervisor.http):
+        with lend_http(self._supervisor.call.http):
             stream = self._stream = ear.plugin.stream(language=self._tuned(ear), conn_options=ONE_TRY)
         for frame in self._clip.replay():
             self._send(frame)
@@ -244,7 +244,7 @@ class Transcriber:
         frames, seconds = self._clip.frames(), self._clip.duration_s
         try:
             async with asyncio.timeout(None if ear.choice.local else self._supervisor.settings.patience_s):
-                with lend_http(self._supervisor.http):
+                with lend_http(self._supervisor.call.http):
                     result = await ear.plugin.recognize(frames, language=self._tuned(ear), conn_options=ONE_TRY)
         finally:
             # If a plugin swallowed the hang-up's cancellation, listening would go on and the call would never end.

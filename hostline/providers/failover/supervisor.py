@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Coroutine, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-import aiohttp
 from livekit import rtc
 from livekit.agents import APIConnectOptions, APIError
 from livekit.agents.utils import aio
@@ -41,8 +40,6 @@ class Supervisor:
     audio: bool
     background: bool
     """Nobody is waiting on the line, so retries may take their time."""
-    http: Callable[[], aiohttp.ClientSession]
-    """Lent to an app's plugins whenever they start a request."""
     on_utterance: list[Callable[[str, Sequence[rtc.AudioFrame]], None]] = field(default_factory=list)
     """Given the words and the audio of each, for models that listen."""
     running_late: bool = False

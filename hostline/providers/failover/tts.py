@@ -81,7 +81,7 @@ class FailoverTTS(tts.TTS[Any]):
 
     def prewarm(self) -> None:
         if self.voices:
-            with lend_http(self.supervisor.http):
+            with lend_http(self.supervisor.call.http):
                 self.voices[0].plugin.prewarm()
 
     def synthesize(
@@ -114,7 +114,7 @@ class _Sentence(SpeechStream[FailoverTTS]):
             return
         self._covering: asyncio.TimerHandle | None = None
         try:
-            with lend_http(supervisor.http):
+            with lend_http(supervisor.call.http):
                 await self._speak_with_any(voices, supervisor)
         finally:
             if self._covering:
